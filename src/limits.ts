@@ -1,0 +1,11 @@
+/** The stated limits. Past one, a page or query is refused with a reason; docs/crawling.md lists them. */
+export const LIMITS = {
+  /** A response body, before and after decompression. */
+  bodyBytes: 64 * 1024 * 1024,
+  /** Elements open inside one another. */
+  htmlDepth: 5_000,
+  linksPerPage: 250_000,
+  redirects: 10,
+  urlChars: 4_096,
+  queryChars: 1_000,
+} as const;

@@ -1,0 +1,48 @@
+import { createRequire } from "node:module";
+import type Database from "better-sqlite3";
+import { MIGRATIONS } from "./migrations.js";
+
+export type Connection = Database.Database;
+
+export function connect(path: string, options: Database.Options = {}): Connection {
+  const Sqlite: typeof Database = createRequire(import.meta.url)("better-sqlite3");
+  return new Sqlite(path, { timeout: 60_000, ...options });
+}
+
+/** How many migrations the database has taken. Throws, having written nothing, if that is more than we know. */
+export function schemaVersion(db: Connection): number {
+  const version = db.pragma("user_version", { simple: true }) as number;
+  if (version > MIGRATIONS.length) {
+    throw new Error(
+      `${db.name} was written by a newer Freshdex (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +
+        "Upgrade Freshdex, or choose another folder with --data.",
+    );
+  }
+  return version;
+}
+
+export function migrate(db: Connection): void {
+  if (schemaVersion(db) === MIGRATIONS.length) return;
+  db.pragma("page_size = 8192");
+  db.pragma("auto_vacuum = INCREMENTAL");
+  db.pragma("journal_mode = WAL");
+  db.transaction(() => {
+    // Read again under the write lock: another process may have migrated meanwhile.
+    for (const step of MIGRATIONS.slice(schemaVersion(db))) db.exec(step);
+    db.pragma(`user_version = ${MIGRATIONS.length}`);
+  }).immediate();
+}
+
+/** Prepares each statement once, forgetting them all when there are too many. */
+export function statementCache(db: Connection): (sql: string) => Database.Statement {
+  const prepared = new Map<string, Database.Statement>();
+  return (sql) => {
+    let found = prepared.get(sql);
+    if (!found) {
+      if (prepared.size >= 500) prepared.clear();
+      found = db.prepare(sql);
+      prepared.set(sql, found);
+    }
+    return found;
+  };
+}
