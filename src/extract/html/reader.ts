@@ -1,0 +1,233 @@
+import { Refusal } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
+import { ATTRIBUTE, type Attributes } from "./attributes.js";
+import { MARKER_CHARS, markerOf } from "./markers.js";
+import type { Metadata } from "./metadata.js";
+import type { Line, LinkSpan, Outline, Region } from "./outline.js";
+import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf } from "./roles.js";
+import { BLOCK, CONTAINER, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
+import { cleanText, TextBuffer } from "./text.js";
+import type { Visitor } from "./walker.js";
+
+const A = tagId("a");
+const DIV = tagId("div");
+const DT = tagId("dt");
+const DFN = tagId("dfn");
+const TEMPLATE = tagId("template");
+
+const PERMALINK = /^ ?(?:[¶#§∞⚓\ue000-\uf8ff]|🔗)\ufe0f?$/u;
+const PERMALINK_CHARS = 4;
+
+/** Turns the elements of a page into its outline, and hands those that describe the page to `metadata`. */
+export class Reader implements Visitor {
+  readonly #source: string;
+  readonly #metadata: Metadata;
+  readonly #text: TextBuffer;
+  readonly #lines: Line[] = [];
+  readonly #regions: Region[] = [];
+  readonly #links: LinkSpan[] = [];
+  #region: Region | undefined;
+
+  // Each is the depth of the open element that began the state, or 0.
+  #silentDepth = 0;
+  #templateDepth = 0;
+  #labelDepth = 0;
+  #capturedDepth = 0;
+
+  // The line being written.
+  #lineStart = 0;
+  #linkChars = 0;
+  #level = 0;
+  #term = false;
+  #anchor = "";
+
+  /** An id that leads to whatever text comes next, good while the text still has the length `#nextAnchorAt`. */
+  #nextAnchor = "";
+  #nextAnchorAt = -1;
+  #link: LinkSpan | undefined;
+  #inHead = true;
+
+  // As the marker comments have set them.
+  #indexing = true;
+  #following = true;
+  #sawInclude = false;
+
+  constructor(source: string, metadata: Metadata) {
+    this.#source = source;
+    this.#metadata = metadata;
+    this.#text = new TextBuffer(source.length + 1);
+  }
+
+  open(tag: Tag, attributes: Attributes, depth: number): void {
+    if (this.#templateDepth > 0) return;
+    const { flags } = tag;
+    if (this.#silentDepth === 0) {
+      const roles = rolesOf(tag, attributes);
+      const isBlock = (flags & BLOCK) !== 0 || (roles & (CHOSEN | MAIN)) !== 0;
+      if (isBlock) this.#breakAt(tag);
+      else if (flags & SPACED) this.#text.space();
+      // A hidden block may yet turn out to be the whole page, so it is read and judged later.
+      if (flags & SILENT || roles & IGNORED || (roles & HIDDEN && !isBlock)) {
+        this.#silentDepth = depth;
+      } else {
+        if (isBlock && (roles !== 0 || flags & CONTAINER)) this.#openRegion(roles, depth);
+        this.#noteLabel(tag, attributes, depth);
+      }
+    }
+    if (flags & NOTABLE) this.#openNotable(tag, attributes, depth);
+    else if (tag.id === TEMPLATE) this.#templateDepth = depth;
+    else if (this.#inHead && !(flags & HEAD) && !this.#region) this.#inHead = false;
+  }
+
+  close(tag: Tag, depth: number): void {
+    if (this.#templateDepth > 0) {
+      if (depth !== this.#templateDepth) return;
+      this.#templateDepth = 0;
+    }
+    if (tag.id === A) this.#closeLink();
+    if (this.#silentDepth > 0) {
+      if (depth === this.#capturedDepth) this.#capturedDepth = 0;
+      if (depth !== this.#silentDepth) return;
+      this.#silentDepth = 0;
+    }
+    if (depth === this.#labelDepth) this.#labelDepth = 0;
+    const region = this.#region;
+    if (region?.depth === depth) {
+      this.#breakAt(tag);
+      region.end = this.#lines.length;
+      this.#region = region.parent;
+    } else if (tag.flags & BLOCK) this.#breakAt(tag);
+    else if (tag.flags & SPACED) this.#text.space();
+  }
+
+  text(start: number, end: number): void {
+    if (this.#silentDepth > 0 || !this.#indexing) {
+      if (this.#capturedDepth > 0) this.#metadata.addText(this.#source.slice(start, end));
+      return;
+    }
+    const before = this.#text.length;
+    this.#text.append(this.#source, start, end, true);
+    if (this.#link) this.#linkChars += this.#text.length - before;
+  }
+
+  comment(start: number, end: number): void {
+    const marker = end - start <= MARKER_CHARS && markerOf(this.#source.slice(start, end));
+    if (!marker) return;
+    if (marker.includes && !this.#sawInclude) {
+      this.#sawInclude = true;
+      this.#endLine();
+      const before = { roles: IGNORED, first: 0, end: this.#lines.length, parent: undefined, depth: 0 };
+      if (marker.index) this.#regions.unshift(before);
+    }
+    this.#text.space();
+    this.#indexing = marker.index ?? this.#indexing;
+    this.#following = marker.follow ?? this.#following;
+  }
+
+  finish(): Outline {
+    this.#endLine();
+    return { text: this.#text.read(), lines: this.#lines, regions: this.#regions, links: this.#links };
+  }
+
+  #openRegion(roles: number, depth: number): void {
+    const first = this.#lines.length;
+    this.#region = { roles, first, end: first, parent: this.#region, depth };
+    this.#regions.push(this.#region);
+  }
+
+  /** Follows headings and terms, and the ids that lead to them. */
+  #noteLabel(tag: Tag, attributes: Attributes, depth: number): void {
+    const id = attributes.get(ATTRIBUTE.id) || (tag.id === A ? attributes.get(ATTRIBUTE.name) : "");
+    const position = this.#text.length;
+    if (tag.level > 0 || tag.id === DT || (tag.id === DFN && position === this.#lineStart && this.#labelDepth === 0)) {
+      this.#labelDepth = depth;
+      this.#level = tag.level;
+      this.#term = tag.level === 0;
+      this.#anchor = id;
+    } else if (id !== "" && (tag.flags & BLOCK || tag.id === A || tag.name === "span")) {
+      if (this.#labelDepth > 0) this.#anchor ||= id;
+      else if (position === this.#lineStart && (tag.flags & BLOCK || this.#nextAnchorAt !== position)) {
+        this.#nextAnchor = id;
+        this.#nextAnchorAt = position;
+      }
+    }
+  }
+
+  #breakAt(tag: Tag): void {
+    if (this.#labelDepth > 0 && tag.id === DIV) this.#text.space();
+    else this.#endLine();
+  }
+
+  #endLine(): void {
+    const start = this.#lineStart;
+    const end = this.#text.length;
+    if (end > start) {
+      const level = this.#level;
+      const term = this.#term;
+      const anchor = level > 0 || term ? this.#anchor || (this.#nextAnchorAt === start ? this.#nextAnchor : "") : "";
+      this.#lines.push({ start, end, linkChars: this.#linkChars, level, term, anchor });
+      this.#text.endLine();
+      this.#lineStart = this.#text.length;
+      this.#linkChars = 0;
+      this.#labelDepth = 0;
+    }
+    if (this.#labelDepth === 0) {
+      this.#level = 0;
+      this.#term = false;
+    }
+  }
+
+  #openNotable(tag: Tag, attributes: Attributes, depth: number): void {
+    switch (tag.name) {
+      case "a":
+        this.#inHead = false;
+        if (attributes.has(ATTRIBUTE.href)) this.#link = this.#addLink(attributes, ATTRIBUTE.href);
+        break;
+      case "area":
+        if (attributes.has(ATTRIBUTE.href)) this.#addLink(attributes, ATTRIBUTE.href).alt = altOf(attributes);
+        break;
+      case "frame":
+      case "iframe":
+        if (attributes.has(ATTRIBUTE.src)) this.#addLink(attributes, ATTRIBUTE.src);
+        break;
+      case "img":
+        if (this.#link) this.#link.alt ||= altOf(attributes);
+        break;
+      case "body":
+        this.#inHead = false;
+        break;
+      default:
+        // Inside a drawing, `<title>` is a tooltip.
+        if (tag.name === "title" && this.#silentDepth !== depth) break;
+        if (this.#metadata.addElement(tag.name, attributes, this.#inHead)) this.#capturedDepth = depth;
+    }
+  }
+
+  #addLink(attributes: Attributes, target: number): LinkSpan {
+    const start = this.#text.length;
+    const line = this.#silentDepth === 0 && this.#indexing ? this.#lines.length : -1;
+    const link = { href: attributes.get(target), start, end: start, alt: "", line };
+    const follow = this.#following && !attributes.hasToken(ATTRIBUTE.rel, "nofollow");
+    if (follow && this.#links.push(link) > LIMITS.linksPerPage) {
+      throw new Refusal(`it has more than ${LIMITS.linksPerPage} links`);
+    }
+    return link;
+  }
+
+  #closeLink(): void {
+    const link = this.#link;
+    if (!link) return;
+    this.#link = undefined;
+    const chars = this.#text.length - link.start;
+    const mayBeGlyph = chars > 0 && chars <= PERMALINK_CHARS && link.start >= this.#lineStart;
+    if (mayBeGlyph && link.href.includes("#") && PERMALINK.test(this.#text.read(link.start))) {
+      this.#text.truncate(link.start);
+      this.#linkChars -= chars;
+    }
+    link.end = this.#text.length;
+  }
+}
+
+function altOf(attributes: Attributes): string {
+  return cleanText(attributes.get(ATTRIBUTE.alt));
+}

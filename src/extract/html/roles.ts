@@ -1,0 +1,138 @@
+import { ATTRIBUTE, type Attributes } from "./attributes.js";
+import { BLOCK, CONTAINER, type Tag } from "./tags.js";
+import { each, Vocabulary } from "./vocabulary.js";
+
+// What the markup of an element says of its content. An element may have several roles.
+
+/** The owner marked it as the text to index. */
+export const CHOSEN = 1 << 0;
+/** The owner marked it as text to leave out. */
+export const IGNORED = 1 << 1;
+export const MAIN = 1 << 2;
+export const ARTICLE = 1 << 3;
+export const HIDDEN = 1 << 4;
+export const NAVIGATION = 1 << 5;
+/** A header, footer or aside: the site's when it stands outside the content, else part of the content. */
+export const MARGIN = 1 << 6;
+/** Its class or id names a part of the site, such as a sidebar or cookie banner. */
+export const FURNITURE = 1 << 7;
+/** Its class or id names what surrounds a story, such as comments or related stories. Elsewhere that is content. */
+export const TRIMMING = 1 << 8;
+export const FORM = 1 << 9;
+/** A tab or fold, which is content even while hidden. */
+const FOLD = 1 << 10;
+/** A class word after which the others describe a state or a topic, as in `has-sidebar` or `tag-cookies`. */
+const QUALIFIER = 1 << 11;
+/** Its class says that it is a section of a document, so its id comes from its heading. */
+const SECTION = 1 << 12;
+
+const BY_TAG = new Map([
+  ...each("main", MAIN),
+  ...each("article", ARTICLE),
+  ...each("nav search dialog", NAVIGATION),
+  ...each("header footer aside", MARGIN),
+  ...each("form", FORM),
+  ...each("noscript", HIDDEN),
+  ...each("figcaption", TRIMMING),
+]);
+
+const BY_ARIA_ROLE = new Map([
+  ...each("main", MAIN),
+  ...each("article", ARTICLE),
+  ...each("navigation search dialog alertdialog menu menubar toolbar", NAVIGATION),
+  ...each("banner contentinfo complementary", MARGIN),
+  ...each("tabpanel region", FOLD),
+]);
+
+const BY_WORD = new Vocabulary([
+  ...each("nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav menu menubar", FURNITURE),
+  ...each("breadcrumb breadcrumbs pagination pager toolbar topbar skip skiplink sidebar sphinxsidebar", FURNITURE),
+  ...each("cookie cookies consent gdpr share sharing sharedaddy social newsletter modal popup respond", FURNITURE),
+  ...each("advert advertisement ads printfooter catlinks", FURNITURE),
+  ...each("header footer masthead colophon", MARGIN),
+  ...each("comment comments commentlist disqus related relatedposts recommended popular trending", TRIMMING),
+  ...each("promo ad sponsored subscribe subscription signup widget byline author bio tags meta caption", TRIMMING),
+  ...each("tab tabs tabpanel tabbed pane collapse collapsible accordion answer faq spoiler", FOLD),
+  ...each("has with without no not is tag category language", QUALIFIER),
+  ...each("section sect", SECTION),
+]);
+
+/** Whole class names of text that is not shown, or that only operates the page. */
+const HIDING_CLASSES = new Vocabulary([
+  ...each("sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only element-invisible", HIDDEN),
+  ...each("skip-link mw-jump-link mw-editsection headerlink", HIDDEN),
+]);
+
+const HIDING_STYLE = /(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+const CHOOSING = ATTRIBUTE["data-freshdex-body"] | ATTRIBUTE["data-pagefind-body"];
+const IGNORING =
+  ATTRIBUTE["data-freshdex-ignore"] | ATTRIBUTE["data-pagefind-ignore"] | ATTRIBUTE["data-elastic-exclude"];
+const SWIFTYPE = ATTRIBUTE["data-swiftype-index"];
+const RARE =
+  CHOOSING | IGNORING | SWIFTYPE | ATTRIBUTE.role | ATTRIBUTE.hidden | ATTRIBUTE["aria-hidden"] | ATTRIBUTE.style;
+
+/** A longer id is a heading's slug or a defined name, not the name of a part of the layout. */
+const LAYOUT_ID_CHARS = 24;
+
+export function rolesOf(tag: Tag, attributes: Attributes): number {
+  let roles = tag.flags & BLOCK ? (BY_TAG.get(tag.name) ?? 0) : 0;
+  if (attributes.has(ATTRIBUTE.class)) {
+    roles |= classRoles(attributes);
+    if (tag.flags & BLOCK && tag.level === 0) roles |= wordRoles(attributes, ATTRIBUTE.class);
+  }
+  if (tag.flags & CONTAINER && attributes.has(ATTRIBUTE.id) && tag.name !== "section" && !(roles & SECTION)) {
+    const chars = attributes.end(ATTRIBUTE.id) - attributes.start(ATTRIBUTE.id);
+    if (chars <= LAYOUT_ID_CHARS) roles |= wordRoles(attributes, ATTRIBUTE.id);
+  }
+  if (attributes.has(RARE)) roles |= declaredRoles(attributes);
+  if (roles & FOLD) roles &= ~HIDDEN;
+  return roles & ~(FOLD | SECTION);
+}
+
+function declaredRoles(attributes: Attributes): number {
+  let roles = BY_ARIA_ROLE.get(attributes.keyword(ATTRIBUTE.role)) ?? 0;
+  if (attributes.has(CHOOSING) || attributes.keyword(SWIFTYPE) === "true") roles |= CHOSEN;
+  if (attributes.has(IGNORING) || attributes.keyword(SWIFTYPE) === "false") roles |= IGNORED;
+  const hidden =
+    (attributes.has(ATTRIBUTE.hidden) && attributes.keyword(ATTRIBUTE.hidden) !== "until-found") ||
+    attributes.keyword(ATTRIBUTE["aria-hidden"]) === "true" ||
+    HIDING_STYLE.test(attributes.get(ATTRIBUTE.style));
+  return hidden ? roles | HIDDEN : roles;
+}
+
+function classRoles(attributes: Attributes): number {
+  const { source } = attributes;
+  const end = attributes.end(ATTRIBUTE.class);
+  let start = attributes.start(ATTRIBUTE.class);
+  let roles = 0;
+  for (let index = start; index <= end; index++) {
+    if (index < end && source.charCodeAt(index) > 0x20) continue;
+    roles |= HIDING_CLASSES.find(source, start, index) ?? 0;
+    start = index + 1;
+  }
+  return roles;
+}
+
+/** Looks up each word of a value such as `site-footer mainNav`. */
+function wordRoles(attributes: Attributes, attribute: number): number {
+  const { source } = attributes;
+  const end = attributes.end(attribute);
+  let start = attributes.start(attribute);
+  let roles = 0;
+  let qualified = false;
+  let afterLower = false;
+  for (let index = start; index <= end; index++) {
+    const code = index < end ? source.charCodeAt(index) : 0x20;
+    const lower = code >= 0x61 && code <= 0x7a;
+    const upper = code >= 0x41 && code <= 0x5a;
+    if (!lower && (!upper || afterLower)) {
+      const found = BY_WORD.find(source, start, index) ?? 0;
+      if (found === QUALIFIER) qualified = true;
+      else if (!qualified) roles |= found;
+      if (code <= 0x20) qualified = false;
+      start = upper ? index : index + 1;
+    }
+    afterLower = lower;
+  }
+  return roles;
+}
