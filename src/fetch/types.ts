@@ -53,4 +53,6 @@ export interface FetcherOptions {
   timeoutMs?: number;
   /** The wait before the first retry. */
   retryDelayMs?: number;
+  /** Gives the addresses of a host name. Default: the system's resolver. */
+  resolveHost?: (hostname: string) => Promise<string[]>;
 }
