@@ -21,6 +21,9 @@ export interface Line {
 /** An element that holds the lines from `first` up to `end`. */
 export interface Region {
   roles: number;
+  /** The roles of all the regions around it, and of all those inside it. */
+  within: number;
+  holds: number;
   first: number;
   end: number;
   parent: Region | undefined;

@@ -5,7 +5,7 @@ import { MARKER_CHARS, markerOf } from "./markers.js";
 import type { Metadata } from "./metadata.js";
 import type { Line, LinkSpan, Outline, Region } from "./outline.js";
 import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf } from "./roles.js";
-import { BLOCK, CONTAINER, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
+import { BLOCK, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
 import { cleanText, TextBuffer } from "./text.js";
 import type { Visitor } from "./walker.js";
 
@@ -70,13 +70,13 @@ export class Reader implements Visitor {
       if (flags & SILENT || roles & IGNORED || (roles & HIDDEN && !isBlock)) {
         this.#silentDepth = depth;
       } else {
-        if (isBlock && (roles !== 0 || flags & CONTAINER)) this.#openRegion(roles, depth);
+        if (isBlock && roles !== 0) this.#openRegion(roles, depth);
         this.#noteLabel(tag, attributes, depth);
       }
     }
     if (flags & NOTABLE) this.#openNotable(tag, attributes, depth);
     else if (tag.id === TEMPLATE) this.#templateDepth = depth;
-    else if (this.#inHead && !(flags & HEAD) && !this.#region) this.#inHead = false;
+    else if (this.#inHead && !(flags & HEAD) && !((this.#region?.roles ?? 0) & HIDDEN)) this.#inHead = false;
   }
 
   close(tag: Tag, depth: number): void {
@@ -95,6 +95,7 @@ export class Reader implements Visitor {
     if (region?.depth === depth) {
       this.#breakAt(tag);
       region.end = this.#lines.length;
+      if (region.parent && region.end > region.first) region.parent.holds |= region.roles | region.holds;
       this.#region = region.parent;
     } else if (tag.flags & BLOCK) this.#breakAt(tag);
     else if (tag.flags & SPACED) this.#text.space();
@@ -116,7 +117,15 @@ export class Reader implements Visitor {
     if (marker.includes && !this.#sawInclude) {
       this.#sawInclude = true;
       this.#endLine();
-      const before = { roles: IGNORED, first: 0, end: this.#lines.length, parent: undefined, depth: 0 };
+      const before = {
+        roles: IGNORED,
+        within: 0,
+        holds: 0,
+        first: 0,
+        end: this.#lines.length,
+        parent: undefined,
+        depth: 0,
+      };
       if (marker.index) this.#regions.unshift(before);
     }
     this.#text.space();
@@ -131,7 +140,9 @@ export class Reader implements Visitor {
 
   #openRegion(roles: number, depth: number): void {
     const first = this.#lines.length;
-    this.#region = { roles, first, end: first, parent: this.#region, depth };
+    const parent = this.#region;
+    const within = parent ? parent.roles | parent.within : 0;
+    this.#region = { roles, within, holds: 0, first, end: first, parent, depth };
     this.#regions.push(this.#region);
   }
 

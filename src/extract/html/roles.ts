@@ -19,12 +19,22 @@ export const FURNITURE = 1 << 7;
 /** Its class or id names what surrounds a story, such as comments or related stories. Elsewhere that is content. */
 export const TRIMMING = 1 << 8;
 export const FORM = 1 << 9;
+/** A section of a document. Its id comes from its heading, and its header and footer are its own. */
+export const SECTION = 1 << 10;
+/** Its class names the body of a story, as `entry-content` does. */
+export const STORY_BODY = 1 << 11;
+
+// These are only steps towards the roles above.
+
 /** A tab or fold, which is content even while hidden. */
-const FOLD = 1 << 10;
-/** A class word after which the others describe a state or a topic, as in `has-sidebar` or `tag-cookies`. */
-const QUALIFIER = 1 << 11;
-/** Its class says that it is a section of a document, so its id comes from its heading. */
-const SECTION = 1 << 12;
+const FOLD = 1 << 12;
+/** A word after which the others describe a state or a topic, as in `has-sidebar` or `tag-cookies`. */
+const QUALIFIER = 1 << 13;
+/** A word after which `header` and `footer` still mean the site's, unlike in `card-header`. */
+const SITE_WORD = 1 << 14;
+const STORY_WORD = 1 << 15;
+const BODY_WORD = 1 << 16;
+const PUBLIC_ROLES = FOLD - 1;
 
 const BY_TAG = new Map([
   ...each("main", MAIN),
@@ -32,8 +42,8 @@ const BY_TAG = new Map([
   ...each("nav search dialog", NAVIGATION),
   ...each("header footer aside", MARGIN),
   ...each("form", FORM),
+  ...each("section", SECTION),
   ...each("noscript", HIDDEN),
-  ...each("figcaption", TRIMMING),
 ]);
 
 const BY_ARIA_ROLE = new Map([
@@ -51,10 +61,13 @@ const BY_WORD = new Vocabulary([
   ...each("advert advertisement ads printfooter catlinks", FURNITURE),
   ...each("header footer masthead colophon", MARGIN),
   ...each("comment comments commentlist disqus related relatedposts recommended popular trending", TRIMMING),
-  ...each("promo ad sponsored subscribe subscription signup widget byline author bio tags meta caption", TRIMMING),
+  ...each("promo ad sponsored subscribe subscription signup widget byline author bio tags meta", TRIMMING),
   ...each("tab tabs tabpanel tabbed pane collapse collapsible accordion answer faq spoiler", FOLD),
   ...each("has with without no not is tag category language", QUALIFIER),
-  ...each("section sect", SECTION),
+  ...each("section sect refsect chapter", SECTION),
+  ...each("site global main page top bottom app", SITE_WORD),
+  ...each("article entry post story", STORY_WORD),
+  ...each("body content text", BODY_WORD),
 ]);
 
 /** Whole class names of text that is not shown, or that only operates the page. */
@@ -68,8 +81,8 @@ const CHOOSING = ATTRIBUTE["data-freshdex-body"] | ATTRIBUTE["data-pagefind-body
 const IGNORING =
   ATTRIBUTE["data-freshdex-ignore"] | ATTRIBUTE["data-pagefind-ignore"] | ATTRIBUTE["data-elastic-exclude"];
 const SWIFTYPE = ATTRIBUTE["data-swiftype-index"];
-const RARE =
-  CHOOSING | IGNORING | SWIFTYPE | ATTRIBUTE.role | ATTRIBUTE.hidden | ATTRIBUTE["aria-hidden"] | ATTRIBUTE.style;
+const HIDING = ATTRIBUTE.hidden | ATTRIBUTE["aria-hidden"] | ATTRIBUTE.style;
+const DECLARING = CHOOSING | IGNORING | SWIFTYPE | HIDING | ATTRIBUTE.role | ATTRIBUTE.itemprop;
 
 /** A longer id is a heading's slug or a defined name, not the name of a part of the layout. */
 const LAYOUT_ID_CHARS = 24;
@@ -80,19 +93,20 @@ export function rolesOf(tag: Tag, attributes: Attributes): number {
     roles |= classRoles(attributes);
     if (tag.flags & BLOCK && tag.level === 0) roles |= wordRoles(attributes, ATTRIBUTE.class);
   }
-  if (tag.flags & CONTAINER && attributes.has(ATTRIBUTE.id) && tag.name !== "section" && !(roles & SECTION)) {
+  if (tag.flags & CONTAINER && attributes.has(ATTRIBUTE.id) && !(roles & SECTION)) {
     const chars = attributes.end(ATTRIBUTE.id) - attributes.start(ATTRIBUTE.id);
     if (chars <= LAYOUT_ID_CHARS) roles |= wordRoles(attributes, ATTRIBUTE.id);
   }
-  if (attributes.has(RARE)) roles |= declaredRoles(attributes);
+  if (attributes.has(DECLARING)) roles |= declaredRoles(attributes);
   if (roles & FOLD) roles &= ~HIDDEN;
-  return roles & ~(FOLD | SECTION);
+  return roles & PUBLIC_ROLES;
 }
 
 function declaredRoles(attributes: Attributes): number {
   let roles = BY_ARIA_ROLE.get(attributes.keyword(ATTRIBUTE.role)) ?? 0;
   if (attributes.has(CHOOSING) || attributes.keyword(SWIFTYPE) === "true") roles |= CHOSEN;
   if (attributes.has(IGNORING) || attributes.keyword(SWIFTYPE) === "false") roles |= IGNORED;
+  if (attributes.keyword(ATTRIBUTE.itemprop) === "articlebody") roles |= STORY_BODY;
   const hidden =
     (attributes.has(ATTRIBUTE.hidden) && attributes.keyword(ATTRIBUTE.hidden) !== "until-found") ||
     attributes.keyword(ATTRIBUTE["aria-hidden"]) === "true" ||
@@ -120,16 +134,23 @@ function wordRoles(attributes: Attributes, attribute: number): number {
   let start = attributes.start(attribute);
   let roles = 0;
   let qualified = false;
+  let previous = SITE_WORD;
   let afterLower = false;
   for (let index = start; index <= end; index++) {
     const code = index < end ? source.charCodeAt(index) : 0x20;
     const lower = code >= 0x61 && code <= 0x7a;
     const upper = code >= 0x41 && code <= 0x5a;
     if (!lower && (!upper || afterLower)) {
-      const found = BY_WORD.find(source, start, index) ?? 0;
-      if (found === QUALIFIER) qualified = true;
-      else if (!qualified) roles |= found;
-      if (code <= 0x20) qualified = false;
+      // Shorter words are prefixes, as in `l-header`.
+      const word = BY_WORD.find(source, start, index) ?? (index - start > 2 ? 0 : previous);
+      qualified ||= word === QUALIFIER;
+      if (!qualified && (word !== MARGIN || previous === SITE_WORD)) roles |= word;
+      if (word === BODY_WORD && previous === STORY_WORD) roles |= STORY_BODY;
+      previous = word;
+      if (code <= 0x20) {
+        qualified = false;
+        previous = SITE_WORD;
+      }
       start = upper ? index : index + 1;
     }
     afterLower = lower;
