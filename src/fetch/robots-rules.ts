@@ -47,7 +47,7 @@ export function parseRobots(bytes: Uint8Array, token = "freshdex"): RobotsRules 
       namingAgents = false;
       if (value !== "") for (const group of current) group.rules.push(compileRule(key === "allow", value));
     } else if (key === "crawl-delay") {
-      // Sites give a named crawler a group of this one line, and mean neither to share it nor to add what follows.
+      // Ends the list of agents: a group of this one line must not inherit the next crawler's "Disallow: /".
       namingAgents = false;
       const delayMs = Number(value) * 1000;
       if (Number.isFinite(delayMs))
