@@ -15,14 +15,25 @@ export interface Document extends Omit<Content, "blocks"> {
   /** One block a line. */
   text: string;
   sections: Section[];
+  /** `[start, end]` of each run of blocks that are only links, such as a table of contents. */
+  linkLists: [number, number][];
 }
 
 export function toDocument(url: string, { blocks, ...metadata }: Content): Document {
   const sections: Section[] = [];
+  const linkLists: [number, number][] = [];
   let start = 0;
-  for (const { text, level, term, anchor } of blocks) {
-    if (level || term) sections.push({ start, end: start + text.length, level: level ?? 0, anchor: anchor ?? null });
-    start += text.length + 1;
+  for (const { text, level, term, anchor, linked } of blocks) {
+    const end = start + text.length;
+    // A term that is a bare link points to a definition elsewhere.
+    if (level || (term && (anchor || !linked)))
+      sections.push({ start, end, level: level ?? 0, anchor: anchor ?? null });
+    else if (linked) {
+      const last = linkLists.at(-1);
+      if (last?.[1] === start - 1) last[1] = end;
+      else linkLists.push([start, end]);
+    }
+    start = end + 1;
   }
-  return { ...metadata, url, text: blocks.map((block) => block.text).join("\n"), sections };
+  return { ...metadata, url, text: blocks.map((block) => block.text).join("\n"), sections, linkLists };
 }

@@ -1,0 +1,70 @@
+import { lexiconFor } from "./lexicon.js";
+import { Scanner } from "./scanner.js";
+import { DEFAULT_STEMMING } from "./stemmers.js";
+import { UNSPACED } from "./words.js";
+
+/** Words, as typed, that must stand in a row. Most groups have one. */
+export interface Group {
+  words: string[];
+  quoted: boolean;
+}
+
+export interface Query {
+  wanted: Group[];
+  unwanted: Group[];
+  /** The last word may be only the beginning of one. */
+  unfinished: boolean;
+}
+
+/** A phrase, whose closing quote may be still to come, or anything else up to a space. */
+const PIECE = /(?<=^|\s)(-)(?=[\p{L}\p{N}"“„«])|["“”„«»]([^"“”„«»]*)["“”«»]?|[^\s"“”„«»]+/gu;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** Puts spaces between the words of scripts that have none. */
+function spaced(text: string): string {
+  if (!UNSPACED.test(text)) return text;
+  segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
+  return Array.from(segmenter.segment(text), ({ segment }) => (UNSPACED.test(segment) ? ` ${segment} ` : segment)).join(
+    "",
+  );
+}
+
+/** Words stay together across a hyphen, an apostrophe or the dot in a number; all of them do when `whole`. */
+function groupsIn(text: string, whole: boolean): string[][] {
+  const scanner = new Scanner(text, lexiconFor(DEFAULT_STEMMING));
+  const groups: string[][] = [];
+  for (let word = scanner.next(), end = 0; word; end = scanner.end, word = scanner.next()) {
+    // The lone last character of an unspaced run is already in the pair before it.
+    if (scanner.end === end) continue;
+    const between = text.slice(end, scanner.start);
+    const joined =
+      whole || scanner.start < end || /^[-‐'’]$/.test(between) || (between === "." && /^\d/.test(word.raw));
+    const last = groups.at(-1);
+    // In a page that lone character may be there or not, so no phrase can run on past it.
+    const runEnded = scanner.start >= end && UNSPACED.test(last?.at(-1) ?? "");
+    if (last && joined && !runEnded) last.push(word.raw);
+    else groups.push([word.raw]);
+  }
+  return groups;
+}
+
+/** Reads any string: words, "phrases", and -exclusions. Every other sign only separates words. */
+export function parseQuery(text: string): Query {
+  const query: Query = { wanted: [], unwanted: [], unfinished: false };
+  let negated = false;
+  for (const { 0: piece, 1: minus, 2: phrase, index } of text.matchAll(PIECE)) {
+    if (minus) {
+      negated = true;
+      continue;
+    }
+    const quoted = phrase !== undefined;
+    const groups = quoted || negated ? groupsIn(phrase ?? piece, true) : groupsIn(spaced(piece), false);
+    (negated ? query.unwanted : query.wanted).push(...groups.map((words) => ({ words, quoted })));
+    // Numbered names differ by their last digits: "item1" is not the start of "item10".
+    query.unfinished = !negated && index + piece.length === text.length && /[\p{L}\p{M}_]$/u.test(piece);
+    negated = false;
+  }
+  // With nothing to exclude from, "-v" is a search for an option.
+  return query.wanted.length > 0 ? query : { ...query, wanted: query.unwanted, unwanted: [] };
+}

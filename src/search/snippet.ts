@@ -1,0 +1,96 @@
+import type { Lexicon } from "./lexicon.js";
+import { Scanner } from "./scanner.js";
+import type { Hit } from "./types.js";
+import { UNSPACED, type Word } from "./words.js";
+
+export type Snippet = Pick<Hit, "snippet" | "highlights">;
+
+interface Match {
+  start: number;
+  end: number;
+  word: number;
+}
+
+const SNIPPET_CHARS = 200;
+/** How much may come before the first match. */
+const LEAD_CHARS = 70;
+/** Enough to hold any passage but one of very long words. */
+const SEARCHED_CHARS = 700;
+
+/** Maps each term to the query word that it stands for. */
+export type Wanted = Map<string, number>;
+
+function wantedIn(word: Word, wanted: Wanted): number | undefined {
+  let found = wanted.get(word.term);
+  for (const part of word.parts) found ??= wanted.get(part);
+  for (const alias of word.aliases) found ??= wanted.get(alias);
+  return found;
+}
+
+function matchesIn(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Match[] {
+  const scanner = new Scanner(text, lexicon, from);
+  const matches: Match[] = [];
+  for (let word = scanner.next(); word; word = scanner.next()) {
+    const { start, end } = scanner;
+    if (start > Math.max(from + SEARCHED_CHARS, (matches[0]?.start ?? text.length) + SNIPPET_CHARS)) break;
+    const found = wantedIn(word, wanted);
+    if (found === undefined) continue;
+    const firstOfPair = !wanted.has(word.term) && UNSPACED.test(word.raw);
+    matches.push({ start, end: firstOfPair ? start + (word.parts[0]?.length ?? 1) : end, word: found });
+  }
+  return matches;
+}
+
+/** The earliest match that has the most of the query's words close behind it. */
+function bestMatch(matches: Match[]): Match | undefined {
+  let best: Match | undefined;
+  let most = 0;
+  for (const match of matches) {
+    const near = matches.filter(
+      ({ start, end }) => start >= match.start && end <= match.start + SNIPPET_CHARS - LEAD_CHARS,
+    );
+    const words = new Set(near.map(({ word }) => word)).size;
+    if (!best || words > most) [best, most] = [match, words];
+  }
+  return best;
+}
+
+/** Moves off the second half of a surrogate pair. */
+function onCharacter(text: string, at: number): number {
+  return (text.charCodeAt(at) & 0xfc00) === 0xdc00 ? at + 1 : at;
+}
+
+/** The start of the match's block or sentence if that is near, else of a word. */
+function startBefore(text: string, match: number): { start: number; cut: boolean } {
+  const from = Math.max(0, match - LEAD_CHARS);
+  const lead = text.slice(from, match);
+  const sentence = /^.*(?:\n|[.!?] |[。！？])/s.exec(lead);
+  if (sentence || from === 0) return { start: from + (sentence?.[0].length ?? 0), cut: false };
+  return { start: onCharacter(text, from + lead.indexOf(" ") + 1), cut: true };
+}
+
+function endAfter(text: string, start: number): number {
+  const limit = start + SNIPPET_CHARS;
+  if (limit >= text.length) return text.length;
+  const space = text.slice(limit - 30, limit + 1).search(/\s\S*$/);
+  return space < 0 ? onCharacter(text, limit) : limit - 30 + space;
+}
+
+/** A few lines around the best match in the passage at `from`; without a match, the lines that start there. */
+export function makeSnippet(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Snippet {
+  const matches = matchesIn(text, from, wanted, lexicon);
+  const best = bestMatch(matches);
+  const { start, cut } = startBefore(text, best?.start ?? from);
+  const end = endAfter(text, start);
+  const opening = cut ? "…" : "";
+  const shift = opening.length - start;
+  const highlights: Hit["highlights"] = [];
+  // The window can reach past the stretch that was searched, on either side.
+  for (const match of matchesIn(text.slice(0, end), start, wanted, lexicon)) {
+    const last = highlights.at(-1);
+    if (last && match.start + shift <= last[1]) last[1] = Math.max(last[1], match.end + shift);
+    else highlights.push([match.start + shift, match.end + shift]);
+  }
+  const closing = end < text.length && text[end] !== "\n" ? "…" : "";
+  return { snippet: (opening + text.slice(start, end).replaceAll("\n", " ") + closing).trimEnd(), highlights };
+}
