@@ -28,6 +28,7 @@ const cases = [
       ]),
     ),
   ),
+  ["crawl/probe.ts", "../extract/html/index.js", true],
   ["freshness/probe.ts", "node:fs/promises", false],
   ["freshness/probe.ts", "undici", false],
   ["freshness/probe.ts", "../fetch/client.js", false],

@@ -6,7 +6,7 @@ export const percent = (share) => `${(share * 100).toFixed(2)}%`;
 /** Prints one figure. With a `target`, `{ text, met }`, it also says whether that is met; a miss fails the run. */
 export function figure(label, value, target) {
   const verdict = target ? `target ${target.text}: ${target.met ? "met" : "MISSED"}` : "";
-  console.log(`  ${label.padEnd(34)} ${String(value).padEnd(30)} ${verdict}`.trimEnd());
+  console.log(`  ${label.padEnd(35)} ${String(value).padEnd(30)} ${verdict}`.trimEnd());
   if (target && !target.met) process.exitCode = 1;
 }
 

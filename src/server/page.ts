@@ -1,6 +1,6 @@
 // The `html` tag escapes every value put into it, so crawled text and queries stay text. Only the style sheet is raw.
 import { html, raw } from "hono/html";
-import type { SearchResult } from "../search/types.js";
+import type { Hit, SearchResult } from "../search/types.js";
 import type { SiteSummary } from "./backend.js";
 import { STYLE } from "./style.js";
 
@@ -14,7 +14,6 @@ export interface PageAddress {
 }
 
 type Html = ReturnType<typeof html>;
-type Hit = SearchResult["hits"][number];
 
 function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

@@ -87,7 +87,8 @@ for (const { name, program, gzipped, start } of SERVERS) {
       const served = new Date(first.responses.find(({ path }) => path === "/shaping.html").lastModified);
 
       await writeFile(file, (await readFile(file, "utf8")).replace("A boule", "A miche"));
-      await utimes(file, served, served);
+      const aMomentLater = new Date(served.getTime() + 5);
+      await utimes(file, aMomentLater, aMomentLater);
 
       const again = await site.crawl();
       assert.deepEqual([again.updated, again.unchanged], [1, site.pages - 1]);
