@@ -5,6 +5,9 @@ export const LIMITS = {
   /** Elements open inside one another. */
   htmlDepth: 5_000,
   linksPerPage: 250_000,
+  /** Extracting one page or document. */
+  readSeconds: 60,
+  readMegabytes: 1_024,
   redirects: 10,
   urlChars: 4_096,
   queryChars: 1_000,

@@ -41,7 +41,8 @@ export function refuseAddress(origin: string, address: string, pins: ReadonlyMap
   const refusal = `${origin} leads to the ${found} address ${address}`;
   if (found === "link-local" || found === "reserved") return `${refusal}, which is never crawled`;
   const pinned = pins.get(origin);
-  if (pinned) return pinned === found ? null : `${refusal}, but was ${pinned} when this run began`;
+  if (pinned)
+    return pinned === found ? null : `${refusal}, but was ${pinned} before. If it has moved, crawl with --force`;
   if (found === "public" || [...pins.values()].includes(found)) return null;
   return `${refusal}, and no start URL is on a ${found} address`;
 }
@@ -56,13 +57,18 @@ export class AddressGuard {
   readonly #resolveHost: (hostname: string) => Promise<string[]>;
   readonly #pins = new Map<string, AddressClass>();
 
-  constructor(options: Pick<FetcherOptions, "startOrigins" | "resolveHost">) {
+  constructor(options: Pick<FetcherOptions, "startOrigins" | "publicOrigins" | "resolveHost">) {
+    for (const origin of options.publicOrigins ?? []) this.#pins.set(origin, "public");
     this.#startOrigins = options.startOrigins;
     this.#resolveHost = options.resolveHost ?? resolveWithSystem;
   }
 
   get reachedPrivateAddress(): boolean {
     return [...this.#pins.values()].includes("private");
+  }
+
+  get publicOrigins(): string[] {
+    return this.#startOrigins.filter((origin) => this.#pins.get(origin) === "public");
   }
 
   /** At least one address; the caller must connect to these and not look the name up again. */

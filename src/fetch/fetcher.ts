@@ -47,6 +47,9 @@ export function createFetcher(options: FetcherOptions): Fetcher {
     get reachedPrivateAddress() {
       return settings.guard.reachedPrivateAddress;
     },
+    get publicOrigins() {
+      return settings.guard.publicOrigins;
+    },
     close: async () => stop(),
   };
 }

@@ -1,3 +1,5 @@
+import { wildcardMatcher } from "../site/pattern.js";
+
 export interface RobotsRules {
   /** The rule that forbids this absolute URL, such as "Disallow: /private/", or null if it may be fetched. */
   disallows(url: string): string | null;
@@ -15,10 +17,7 @@ interface Rule {
   written: string;
   /** Octets of the normalised pattern: the longest match wins. */
   length: number;
-  /** The literal text before the first `*`, and after each one. */
-  prefix: string;
-  pieces: string[];
-  anchored: boolean;
+  matches: (path: string) => boolean;
 }
 
 /** The merged groups for one user agent. */
@@ -80,8 +79,8 @@ function asUtf8(octets: string): string {
 function compileRule(allow: boolean, written: string): Rule {
   const anchored = written.endsWith("$");
   const parts = (anchored ? written.slice(0, -1) : written).split("*").map(normalise);
-  const [prefix = "", ...pieces] = parts;
-  return { allow, written, length: parts.join("*").length + Number(anchored), prefix, pieces, anchored };
+  const matches = wildcardMatcher(anchored ? parts : [...parts, ""]);
+  return { allow, written, length: parts.join("*").length + Number(anchored), matches };
 }
 
 /** RFC 9309 section 2.2.2: escapes of unreserved characters are decoded, and what a URL cannot hold is escaped. */
@@ -99,21 +98,7 @@ function matcherFor(rules: Rule[]): RobotsRules["disallows"] {
   return (url) => {
     const path = normalise(/^[^/]*\/\/[^/]*([^#]*)/.exec(url)?.[1] || "/");
     if (path === "/robots.txt") return null;
-    const rule = rules.find((candidate) => matches(candidate, path));
+    const rule = rules.find((candidate) => candidate.matches(path));
     return rule && !rule.allow ? `Disallow: ${asUtf8(rule.written)}` : null;
   };
-}
-
-/** Taking each piece at its first place never loses a match, so there is no backtracking. */
-function matches({ prefix, pieces, anchored }: Rule, path: string): boolean {
-  if (!path.startsWith(prefix)) return false;
-  let position = prefix.length;
-  for (const piece of pieces) {
-    const found = path.indexOf(piece, position);
-    if (found < 0) return false;
-    position = found + piece.length;
-  }
-  if (!anchored) return true;
-  const last = pieces.at(-1);
-  return last === undefined ? position === path.length : path.endsWith(last);
 }

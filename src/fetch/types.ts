@@ -39,12 +39,16 @@ export interface Fetcher {
   readonly totals: { requests: number; bytes: number };
   /** The owner's start URLs led to an address that is private and not loopback. */
   readonly reachedPrivateAddress: boolean;
+  /** The start origins that are held to public addresses. */
+  readonly publicOrigins: string[];
   close(): Promise<void>;
 }
 
 export interface FetcherOptions {
   /** The owner's own origins. They alone may decide that this site lives on private addresses. */
   startOrigins: readonly string[];
+  /** Start origins that an earlier run found to be public, and that may not turn private now. */
+  publicOrigins?: readonly string[];
   /** The most requests in flight to one origin. */
   concurrency: number;
   /** Aborting ends every wait and request at once, as a "stopped" failure. */

@@ -53,7 +53,8 @@ interface HeadRow {
 }
 
 type PartRow = PackedDocument["parts"][number];
-type PackedSection = [start: number, chars: number, level: number, anchor: string | null];
+/** `gap` counts from the section before, which compresses better than an offset. */
+type PackedSection = [gap: number, chars: number, level: number, anchor: string | null];
 
 /** Ends a part between blocks if it can, else between words, and never inside a surrogate pair. */
 function partEnd(text: string, start: number): number {
@@ -69,8 +70,9 @@ export function packDocument({ url, title, sections, linkLists, text, ...metadat
   for (let start = 0, section = 0, list = 0; start < text.length; ) {
     const end = partEnd(text, start);
     const outline: PackedSection[] = [];
-    for (let next = sections[section]; next && next.start < end; next = sections[++section]) {
-      outline.push([next.start, next.end - next.start, next.level, next.anchor]);
+    for (let next = sections[section], at = start; next && next.start < end; next = sections[++section]) {
+      outline.push([next.start - at, next.end - next.start, next.level, next.anchor]);
+      at = next.start;
     }
     const firstList = list;
     while ((linkLists[list]?.[0] ?? end) < end) list++;
@@ -85,9 +87,11 @@ function unpackPart({ start, data }: PartRow): Part {
   const bytes = brotliDecompressSync(data);
   const split = bytes.indexOf(10);
   const [outline, linkLists]: [PackedSection[], Part["linkLists"]] = JSON.parse(bytes.toString("utf8", 0, split));
-  const sections = outline.map(
-    ([start, chars, level, anchor]): Section => ({ start, end: start + chars, level, anchor }),
-  );
+  let at = start;
+  const sections = outline.map(([gap, chars, level, anchor]): Section => {
+    at += gap;
+    return { start: at, end: at + chars, level, anchor };
+  });
   return { start, text: bytes.toString("utf8", split + 1), sections, linkLists };
 }
 

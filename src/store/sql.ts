@@ -17,5 +17,7 @@ export interface Sql {
   all<Row>(sql: string, ...params: SqlValue[]): Promise<Row[]>;
   /** One transaction. An urgent one goes ahead of those still waiting. */
   write(statements: Statement[], options?: { urgent?: boolean }): Promise<void>;
+  /** Gives freed space back, and with it the last traces of erased text. */
+  tidy(): Promise<void>;
   close(): Promise<void>;
 }

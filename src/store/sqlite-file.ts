@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
 import { MIGRATIONS } from "./migrations.js";
+import type { Sql, SqlValue, Statement } from "./sql.js";
 
 export type Connection = Database.Database;
 
@@ -44,5 +45,31 @@ export function statementCache(db: Connection): (sql: string) => Database.Statem
       prepared.set(sql, found);
     }
     return found;
+  };
+}
+
+export function transactor(db: Connection): (statements: Statement[]) => void {
+  const prepare = statementCache(db);
+  return db.transaction((statements: Statement[]) => {
+    for (const { sql, rows, orFail } of statements) {
+      const prepared = rows.length > 0 ? prepare(sql) : null;
+      for (const row of rows) {
+        if (prepared?.run(row).changes === 0 && orFail) throw new Error(orFail);
+      }
+    }
+  }).immediate;
+}
+
+/** An empty database that spills to a nameless temporary file, and is gone when it is closed or its process dies. */
+export function scratchDatabase(): Sql {
+  const db = connect("");
+  migrate(db);
+  const prepare = statementCache(db);
+  const transact = transactor(db);
+  return {
+    all: async <Row>(sql: string, ...params: SqlValue[]) => prepare(sql).all(params) as Row[],
+    write: async (statements) => transact(statements),
+    tidy: async () => void db.pragma("incremental_vacuum"),
+    close: async () => void db.close(),
   };
 }

@@ -2,22 +2,14 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../errors.js";
 import type { Statement } from "./sql.js";
-import { connect, statementCache } from "./sqlite-file.js";
+import { connect, transactor } from "./sqlite-file.js";
 
 const db = connect(workerData as string);
 // In WAL mode a power cut can then cost the last transactions, but never consistency.
 db.pragma("synchronous = NORMAL");
 db.pragma("secure_delete = ON");
 db.pragma("cache_size = -8000");
-const prepare = statementCache(db);
-
-const transaction = db.transaction((statements: Statement[]) => {
-  for (const { sql, rows, orFail } of statements) {
-    for (const row of rows) {
-      if (prepare(sql).run(row).changes === 0 && orFail) throw new Error(orFail);
-    }
-  }
-});
+const transact = transactor(db);
 
 export type WriterRequest = Statement[] | "tidy" | "close";
 
@@ -30,7 +22,7 @@ parentPort?.on("message", (request: WriterRequest) => {
       db.pragma("busy_timeout = 200");
       db.pragma("wal_checkpoint(TRUNCATE)");
       db.pragma("busy_timeout = 60000");
-    } else transaction.immediate(request);
+    } else transact(request);
     parentPort?.postMessage(null);
   } catch (error) {
     parentPort?.postMessage(messageOf(error));

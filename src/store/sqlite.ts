@@ -39,7 +39,6 @@ export class Sqlite implements Sql {
     return this.#send(statements, urgent ? this.#urgent : this.#ordinary);
   }
 
-  /** Gives freed pages back to the file system and empties the write-ahead log, with any erased text in it. */
   tidy(): Promise<void> {
     return this.#send("tidy", this.#ordinary);
   }

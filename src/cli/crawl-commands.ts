@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { messageOf } from "../errors.js";
+import type { CrawlOptions, Progress } from "../index.js";
+import { action, type Invocation, repeatable, showReport, stopSignal, wholeNumber } from "./command.js";
+import { formatProgress } from "./format.js";
+import { log, showLive } from "./terminal.js";
+
+const HEAL_EVERY_MS = 3 * 60_000;
+
+function addSiteFlags(command: Command): Command {
+  return command
+    .option("--site <name>", "the site's name (default: made from its URL)")
+    .option("--include <pattern>", "crawl these paths, not the start URL's folder; may be repeated", repeatable)
+    .option("--exclude <pattern>", 'leave out these paths; may be repeated; "" clears the list', repeatable)
+    .option("--depth <n>", "follow at most this many links from a start URL", wholeNumber("--depth"))
+    .option("--concurrency <n>", "the most requests at once (default: 8)", wholeNumber("--concurrency"))
+    .option("--public", "let anyone search the site, even if it looks private");
+}
+
+function onProgress(progress: Progress): void {
+  showLive(formatProgress(progress));
+}
+
+async function crawl(invocation: Invocation<CrawlOptions>): Promise<void> {
+  const { freshdex, args, flags } = invocation;
+  const { mode, force, dryRun, ...siteFlags } = flags;
+  const options = { ...flags, signal: stopSignal(), onProgress };
+  const namesOne = args.length > 0 || Object.keys(siteFlags).length > 0;
+  for await (const report of namesOne ? [await freshdex.crawl(args[0], options)] : freshdex.crawlAll(options)) {
+    await showReport(invocation, report);
+  }
+}
+
+async function serve(invocation: Invocation<CrawlOptions & { port: number; host: string }>): Promise<void> {
+  const { freshdex, args, show } = invocation;
+  const { port, host, ...flags } = invocation.flags;
+  const namesOne = args.length > 0 || Object.keys(flags).length > 0;
+  if (namesOne) await freshdex.check(args[0], flags);
+  const signal = stopSignal();
+  const stopped = once(signal, "abort");
+  const { startServer } = await import("../server/server.js");
+  const server = await startServer(freshdex, { port, host });
+  await show({ url: server.url }, ({ url }) => `Search is at ${url}/`);
+
+  const healer = setInterval(async () => {
+    try {
+      for (const report of await freshdex.heal()) await showReport(invocation, report);
+    } catch (error) {
+      log(`Held pages could not be checked: ${messageOf(error)}`);
+    }
+  }, HEAL_EVERY_MS);
+  try {
+    if (namesOne) await showReport(invocation, await freshdex.crawl(args[0], { ...flags, signal, onProgress }));
+    for (const { name } of (await freshdex.sites()).filter((site) => site.private)) {
+      log(
+        `${name} is private. Search it with the key that "freshdex key search ${name}" prints: ${server.url}/?key=KEY`,
+      );
+    }
+    if (namesOne && !signal.aborted) log(`Serving ${server.url}/ until Ctrl-C.`);
+    await stopped;
+    process.exitCode = 0;
+  } finally {
+    clearInterval(healer);
+    await server.close();
+  }
+}
+
+export function addCrawlCommands(program: Command): void {
+  const crawlCommand = program
+    .command("crawl")
+    .description("crawl a site, or all of them, at the cost of what changed")
+    .argument("[url|site]", "a start URL or a site's name")
+    .option("--mode <mode>", "full (default)")
+    .option("--force", "download every page, whatever its validators say")
+    .option("--dry-run", "list what would change, and change nothing");
+  action(addSiteFlags(crawlCommand), crawl);
+
+  const serveCommand = program
+    .command("serve")
+    .description("serve the search page and API; with a URL, crawl it too")
+    .argument("[url|site]", "a start URL or a site's name")
+    .option("--port <n>", "the port to listen on", wholeNumber("--port"), 7373)
+    .option("--host <address>", "the address to listen on", "127.0.0.1");
+  action(addSiteFlags(serveCommand), serve);
+
+  action<{ site?: string }>(
+    program
+      .command("approve")
+      .description("carry out held removals")
+      .argument("[site]")
+      .option("--site <name>", "the site"),
+    async (invocation) =>
+      showReport(invocation, await invocation.freshdex.approve(invocation.args[0] ?? invocation.flags.site)),
+  );
+}

@@ -1,0 +1,36 @@
+import type { Fetcher } from "../fetch/types.js";
+import type { Scope } from "../site/scope.js";
+import type { SiteSettings } from "../site/settings.js";
+import type { Session } from "../store/session.js";
+import type { Graph, Node } from "./graph.js";
+import type { Ledger } from "./ledger.js";
+import type { Pages } from "./pages.js";
+import type { ReadPool } from "./read-pool.js";
+import type { RobotsByOrigin } from "./robots.js";
+
+/** The stored site, open for change. Enough for work that makes no request. */
+export interface Workspace {
+  settings: SiteSettings;
+  session: Session;
+  graph: Graph;
+  ledger: Ledger;
+  pages: Pages;
+  pool: ReadPool;
+  /** Follows `ledger.memory.homes`, which a first crawl fills in. */
+  scope: Scope;
+  /** Aborted when the run is stopped or can no longer write. */
+  signal: AbortSignal;
+  startedAt: number;
+  now: () => number;
+}
+
+export interface Run extends Workspace {
+  fetcher: Fetcher;
+  robots: RobotsByOrigin;
+  force: boolean;
+  /** When the run began that this one resumes. */
+  interruptedAt: number | undefined;
+  /** The start URLs and their redirects: requested whatever the scope says. */
+  entrance: Set<Node>;
+  notModified: number;
+}

@@ -1,0 +1,87 @@
+import { unpackIds } from "../freshness/packed-ids.js";
+import { isPage, newRecord, type UrlRecord } from "../freshness/record.js";
+import { LIMITS } from "../limits.js";
+import type { Session } from "../store/session.js";
+
+/** A URL's record, with what this run has found so far. */
+export interface Node extends UrlRecord {
+  /** The fingerprint that it had as a page when the run began, or null if it was none. */
+  before: string | null;
+  /** The fewest links by which this run has reached it. */
+  distance: number;
+  /** The redirects in a row that led to it. */
+  hops: number;
+  progress: "unseen" | "queued" | "visited";
+  /** How this run learnt the record's verdict: from the site, or by trusting the store. */
+  source: "site" | "store" | null;
+}
+
+function toNode(record: UrlRecord): Node {
+  const before = isPage(record) ? record.copy : null;
+  return { ...record, before, distance: Infinity, hops: 0, progress: "unseen", source: null };
+}
+
+/** Every URL of a site, in memory for one run. It holds no page text. */
+export class Graph {
+  readonly #byId: (Node | undefined)[] = [undefined];
+  readonly #byUrl = new Map<string, Node>();
+  readonly #onNew: (node: Node) => void;
+
+  constructor(onNew: (node: Node) => void) {
+    this.#onNew = onNew;
+  }
+
+  async load(session: Session): Promise<void> {
+    for await (const records of session.allUrls()) for (const record of records) this.#add(toNode(record));
+  }
+
+  /** One more than the highest id. */
+  get size(): number {
+    return this.#byId.length;
+  }
+
+  nodes(): IterableIterator<Node> {
+    return this.#byUrl.values();
+  }
+
+  filter(test: (node: Node) => unknown): Node[] {
+    const found: Node[] = [];
+    for (const node of this.nodes()) if (test(node)) found.push(node);
+    return found;
+  }
+
+  get(id: number): Node | undefined {
+    return this.#byId[id];
+  }
+
+  find(url: string): Node | undefined {
+    return this.#byUrl.get(url);
+  }
+
+  intern(url: string): Node {
+    let node = this.#byUrl.get(url);
+    if (!node) {
+      node = toNode(newRecord(this.size, url));
+      this.#add(node);
+      this.#onNew(node);
+    }
+    return node;
+  }
+
+  /** Where a URL's redirects end: itself if it has none, null for a loop or a chain past the limit. */
+  destination(start: Node): Node | null {
+    let node: Node | undefined = start;
+    for (let hops = 0; node?.verdict === "redirect"; hops++) {
+      if (hops === LIMITS.redirects) return null;
+      if (node !== start && node.failed) break;
+      node = this.get(unpackIds(node.links)[0] ?? 0);
+    }
+    return node ?? null;
+  }
+
+  #add(node: Node): void {
+    while (this.#byId.length < node.id) this.#byId.push(undefined);
+    this.#byId[node.id] = node;
+    this.#byUrl.set(node.url, node);
+  }
+}

@@ -1,0 +1,135 @@
+import type { UrlRecord } from "../freshness/record.js";
+import type { Body, BodyWrite, Slot } from "../store/bodies.js";
+import type { Outlinks } from "../store/links.js";
+import type { Change, LoggedError } from "../store/logs.js";
+import type { Indexable, Inlinks, Session } from "../store/session.js";
+import type { SiteMemory } from "../store/sites.js";
+
+/** A batch is committed at this age or weight: short for other writers, yet large enough to write fast. */
+const BATCH_MS = 300;
+const BATCH_BYTES = 2_000_000;
+const RECORD_BYTES = 400;
+
+class Pending {
+  readonly urls = new Set<UrlRecord>();
+  readonly touched = new Set<UrlRecord>();
+  readonly forgotten: number[] = [];
+  readonly bodies = new Map<string, BodyWrite>();
+  readonly outlinks = new Map<number, Outlinks>();
+  readonly documents = new Map<number, Indexable | null>();
+  readonly inlinks: Inlinks[] = [];
+  readonly changes: Change[] = [];
+  readonly errors: LoggedError[] = [];
+  bytes = 0;
+}
+
+/**
+ * Gathers a run's writes into transactions. Whatever is noted without an `await` in between commits together,
+ * so a record and its document never part.
+ */
+export class Ledger {
+  /** Saved with the next batch whenever they have changed. */
+  readonly memory: SiteMemory;
+  private: boolean;
+  readonly #session: Session;
+  readonly #onFailure: (error: unknown) => void;
+  #savedSite: string;
+  #pending = new Pending();
+  #timer: NodeJS.Timeout | undefined;
+  #committing: Promise<void> = Promise.resolve();
+  #commitQueued = false;
+
+  constructor(session: Session, onFailure: (error: unknown) => void) {
+    this.#session = session;
+    this.#onFailure = onFailure;
+    this.memory = structuredClone(session.site.memory);
+    this.private = session.site.private;
+    this.#savedSite = this.#siteState();
+  }
+
+  save(record: UrlRecord): void {
+    this.#note(RECORD_BYTES).urls.add(record);
+  }
+
+  /** Saves only `reason` and `checkedAt`. */
+  touch(record: UrlRecord): void {
+    this.#note(0).touched.add(record);
+  }
+
+  forget(id: number): void {
+    this.#note(0).forgotten.push(id);
+  }
+
+  body(id: number, slot: Slot, body: Body | null): void {
+    this.#note(body?.compressed.length ?? 0).bodies.set(`${id} ${slot}`, { id, slot, body });
+  }
+
+  outlinks(outlinks: Outlinks): void {
+    this.memory.inlinksStale = true;
+    this.#note(outlinks.targets.length).outlinks.set(outlinks.id, outlinks);
+  }
+
+  document(document: Indexable | null, change: Change): void {
+    this.memory.inlinksStale = true;
+    const pending = this.#note(0);
+    pending.documents.set(change.id, document);
+    pending.changes.push(change);
+  }
+
+  inlinks(inlinks: Inlinks): void {
+    this.#note(0).inlinks.push(inlinks);
+  }
+
+  error(error: LoggedError): void {
+    this.#note(0).errors.push(error);
+  }
+
+  /** Set while the writer is behind. Waiting for it keeps memory flat. */
+  get backlog(): Promise<void> | null {
+    return this.#pending.bytes > BATCH_BYTES ? this.flush() : null;
+  }
+
+  /** Resolves once all that has been noted is committed. After one failure, nothing more is written. */
+  flush(): Promise<void> {
+    if (!this.#commitQueued) {
+      this.#commitQueued = true;
+      this.#committing = this.#committing.then(() => this.#commit());
+      this.#committing.catch(this.#onFailure);
+    }
+    return this.#committing;
+  }
+
+  #note(bytes: number): Pending {
+    this.#pending.bytes += bytes;
+    this.#timer ??= setTimeout(() => void this.flush(), BATCH_MS).unref();
+    if (this.#pending.bytes > BATCH_BYTES / 2) void this.flush();
+    return this.#pending;
+  }
+
+  #siteState(): string {
+    return JSON.stringify([this.memory, this.private]);
+  }
+
+  async #commit(): Promise<void> {
+    const pending = this.#pending;
+    const site = this.#siteState();
+    const siteChanged = site !== this.#savedSite;
+    const noted = this.#timer !== undefined;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#commitQueued = false;
+    this.#pending = new Pending();
+    this.#savedSite = site;
+    if (!noted && !siteChanged) return;
+    await this.#session.commit({
+      ...pending,
+      urls: [...pending.urls],
+      touched: [...pending.touched].filter((record) => !pending.urls.has(record)),
+      bodies: [...pending.bodies.values()],
+      outlinks: [...pending.outlinks.values()],
+      documents: [...pending.documents].map(([id, document]) => ({ id, document })),
+      site: siteChanged ? { memory: this.memory, private: this.private } : null,
+      urgent: false,
+    });
+  }
+}

@@ -1,0 +1,159 @@
+// What the site has lost by the end of a run, and what the guard makes of it.
+import { type Loss, lookalikes, planLosses, tripsGuard } from "../freshness/guard.js";
+import { EMPTY, type Hold } from "../freshness/record.js";
+import { looksLikeSignIn } from "../site/url.js";
+import { absorb } from "./absorb.js";
+import type { Run, Workspace } from "./context.js";
+import type { Graph, Node } from "./graph.js";
+import { observe } from "./observe.js";
+import { inParallel } from "./parallel.js";
+import { exclusionOf, type Reach, reach, storedEntrance } from "./reach.js";
+
+export interface Ending {
+  complete: boolean;
+  /** Whether this run may remove what nothing links to. */
+  sweeps: boolean;
+  sitePages: number;
+}
+
+interface PageLoss extends Loss {
+  node: Node;
+  cause: string;
+}
+
+export const UNLINKED = "no page of the site links to it any more";
+/** How long the record of an unlinked URL stays, for `explain`. */
+const REMEMBERED_MS = 30 * 86_400_000;
+
+/** A redirect that cannot be followed to a verdict says nothing of the page that was there. */
+export function targetFails(graph: Graph, node: Node): boolean {
+  if (node.verdict !== "redirect") return false;
+  const end = graph.destination(node);
+  return !end || end.failed || (end.verdict === null && !end.exclusion);
+}
+
+/** What a page has been replaced with, as a value that pages replaced with the same thing share. */
+export function likenessOf(graph: Graph, node: Node): string | null {
+  if (!node.copy || node.staged) return node.staged;
+  if (node.verdict === "unreadable") return EMPTY;
+  const end = node.verdict === "redirect" ? graph.destination(node) : null;
+  // A demand to sign in is no stand-in: what lies behind it must not be served.
+  return end && end.verdict !== "refused" && !looksLikeSignIn(end.url) ? end.url : null;
+}
+
+function lossOf(node: Node, kind: Hold, cause: string): PageLoss {
+  const heldSince = node.hold === kind ? node.heldSince : null;
+  return { node, kind, cause: cause.replace(/; held because .*/, ""), counts: node.before !== null, heldSince };
+}
+
+/** The pages that turned empty or alike in numbers that cannot be believed. */
+function standIns({ graph }: Workspace, { complete, sitePages }: Ending): Set<Node> {
+  const replaced = graph
+    .filter((node) => node.copy && (node.staged || node.source) && !targetFails(graph, node))
+    .flatMap((node) => {
+      const likeness = likenessOf(graph, node);
+      return likeness ? [{ node, likeness, copy: node.copy ?? "" }] : [];
+    });
+  const alike = lookalikes(replaced).map(({ node }) => node);
+  const count = alike.filter((node) => node.before !== null).length;
+  return new Set(!complete || tripsGuard(count, sitePages) ? alike : []);
+}
+
+/**
+ * The unlinked pages that may go. When pages failed, the link may be on one of those, so a page that still answers
+ * is spared, once.
+ */
+async function unspared(run: Run, unlinked: Node[]): Promise<Node[]> {
+  const { graph, pages } = run;
+  const unsure = graph.filter((node) => node.progress === "visited" && (node.failed || node.source === "store"));
+  if (unsure.length === 0) return unlinked;
+  const kept = new Set<Node>();
+  const candidates = unlinked.filter((node) => !node.spared && !node.hold && node.verdict === "page");
+  await inParallel(candidates, run.settings.concurrency, run.signal, async (node) => {
+    const seen = await observe(run, node, true);
+    if (seen.kind === "failure") pages.fail(node, seen.reason);
+    else if (seen.kind === "not-modified" || (seen.kind === "read" && seen.content)) {
+      await absorb(run, node, seen);
+      pages.update(node, { spared: true, reason: `${UNLINKED}, but it answers and other pages failed: spared once` });
+    } else return absorb(run, node, seen);
+    kept.add(node);
+  });
+  return unlinked.filter((node) => !kept.has(node));
+}
+
+/** Carries out a removal, or lets a held replacement take the old text's place. */
+export function carryOut({ pages }: Workspace, node: Node, kind: Hold, cause: string): void {
+  if (kind === "replaced" && node.staged) pages.update(node, { hold: null, heldSince: null });
+  else if (kind === "unlinked") pages.exclude(node, UNLINKED);
+  else pages.erase(node, cause);
+}
+
+/** Removes or holds what is gone, unlinked or replaced, and releases what has come back. */
+export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
+  const { graph, pages } = run;
+  const suspect = standIns(run, ending);
+  const linked = reach(graph, storedEntrance(run), {
+    exclusion: (node, depth) => exclusionOf(run, node, depth),
+    keepsCopyLinks: (node) => node.failed || suspect.has(node) || targetFails(graph, node),
+  });
+  const isLinked = (node: Node): boolean => (linked.depths[node.id] ?? -1) >= 0 && !linked.excluded.has(node);
+
+  for (const node of graph.filter((other) => other.copy && !other.source)) {
+    const ruling = run.robots.ruling(node.url);
+    if (ruling?.kind === "disallowed") await absorb(run, node, ruling);
+  }
+  const unlinked = new Set(
+    ending.sweeps
+      ? await unspared(
+          run,
+          graph.filter((node) => node.copy && !isLinked(node)),
+        )
+      : [],
+  );
+  if (run.signal.aborted) return linked;
+
+  const losses: PageLoss[] = [];
+  for (const node of graph.filter((other) => other.copy)) {
+    const isGone = node.verdict !== "page" && !targetFails(graph, node);
+    if (suspect.has(node) && (node.source || unlinked.has(node))) {
+      const cause = node.staged === EMPTY ? "it has turned empty" : "it now shows the same as many other pages";
+      losses.push(lossOf(node, "replaced", node.staged ? cause : node.reason));
+    } else if (suspect.has(node)) pages.hold(node, "replaced", node.reason, run.startedAt);
+    else if (isGone && (node.source || unlinked.has(node))) losses.push(lossOf(node, "gone", node.reason));
+    else if (unlinked.has(node)) losses.push(lossOf(node, "unlinked", UNLINKED));
+    else if (node.hold && node.source && isLinked(node) && node.verdict === "page") {
+      pages.update(node, { hold: null, heldSince: null });
+    }
+  }
+  const plan = planLosses(losses, { ...ending, now: run.startedAt });
+  for (const { node, kind, cause } of plan.proceed) carryOut(run, node, kind, cause);
+  for (const { node, kind, cause } of plan.hold) {
+    pages.hold(node, kind, `${cause}; held because ${plan.reason}`, run.startedAt);
+  }
+  if (ending.sweeps) tidyRecords(run, linked);
+  return linked;
+}
+
+/** Gives every record its exact place in the site, or takes it out. */
+function tidyRecords({ graph, pages, ledger, startedAt }: Workspace, { depths, parents, excluded }: Reach): void {
+  // A held or spared page still has its links, whose targets must keep their ids.
+  const mayForget = graph.filter((node) => node.copy && depths[node.id] === -1).length === 0;
+  for (const node of graph.nodes()) {
+    const depth = depths[node.id] ?? -1;
+    if (depth >= 0) {
+      const parent = parents[node.id] || null;
+      if (node.depth !== depth || node.parent !== parent) pages.update(node, { depth, parent });
+      const exclusion = excluded.get(node);
+      if (exclusion && !node.copy) pages.exclude(node, exclusion);
+      else if (node.spared && !exclusion) pages.update(node, { spared: false });
+    } else if (node.copy || node.id >= depths.length) continue;
+    else if (!node.exclusion || node.verdict)
+      pages.exclude(
+        node,
+        node.verdict === null || node.verdict === "page" ? UNLINKED : `${node.reason}, and ${UNLINKED}`,
+      );
+    // The highest id stays, so that no id is ever used twice.
+    else if (mayForget && node.id < graph.size - 1 && startedAt - (node.checkedAt ?? 0) > REMEMBERED_MS)
+      ledger.forget(node.id);
+  }
+}

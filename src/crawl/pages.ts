@@ -1,0 +1,155 @@
+import { packIds } from "../freshness/packed-ids.js";
+import { type Hold, NO_VALIDATORS, type Verdict } from "../freshness/record.js";
+import type { Body } from "../store/bodies.js";
+import type { Indexable } from "../store/session.js";
+import type { Graph, Node } from "./graph.js";
+import type { Ledger } from "./ledger.js";
+import type { PageContent, PageLinks } from "./read-page.js";
+
+/** Every change to a URL's record, each with the writes that go with it. Decides nothing. */
+export class Pages {
+  readonly #graph: Graph;
+  readonly #ledger: Ledger;
+  readonly #now: () => number;
+  /** Who is in the index, by fingerprint. Built when first needed: an unchanged site never does. */
+  #indexedBy: Map<string, Node> | undefined;
+
+  constructor(graph: Graph, ledger: Ledger, now: () => number) {
+    this.#graph = graph;
+    this.#ledger = ledger;
+    this.#now = now;
+  }
+
+  /** Saves the record if any of the values is new. */
+  update(node: Node, values: Partial<Node>): void {
+    for (const field in values) {
+      if (node[field as keyof Node] === values[field as keyof Node]) continue;
+      Object.assign(node, values);
+      this.#ledger.save(node);
+      return;
+    }
+  }
+
+  /** Notes a request that brought a verdict. */
+  checked(node: Node, reason: string): void {
+    if (node.failed) this.update(node, { failed: false });
+    node.source = "site";
+    node.reason = reason;
+    node.checkedAt = this.#now();
+    this.#ledger.touch(node);
+  }
+
+  fail(node: Node, cause: string): void {
+    const reason = node.copy ? `${cause}; its last good copy stays` : cause;
+    this.update(node, { failed: true, source: null, reason, checkedAt: this.#now() });
+    this.#ledger.error({ url: node.url, message: cause, at: this.#now() });
+  }
+
+  setLinks(node: Node, { hash, urls, textLinks, texts }: PageLinks): void {
+    const targets = urls.map((url) => this.#graph.intern(url).id);
+    if (targets.length > 0 || node.links) this.#ledger.outlinks({ id: node.id, targets, texts });
+    this.update(node, { links: packIds(targets), linksHash: hash, textLinks });
+  }
+
+  /** The site says that there is no page here. The copy, if any, waits for the end of the run. */
+  setAbsent(node: Node, verdict: Exclude<Verdict, "page">, target?: string): void {
+    this.partFromCopy(node);
+    this.dropStaged(node);
+    const hash = target ?? "";
+    if (node.linksHash !== hash) this.setLinks(node, { hash, urls: target ? [target] : [], textLinks: 0, texts: null });
+    this.update(node, { ...NO_VALIDATORS, verdict, fingerprint: null, signature: null, robotsHeader: null });
+  }
+
+  /** Remembers the copy's links before they give way to those of a new answer. */
+  partFromCopy(node: Node): void {
+    if (node.copy && node.copyLinks === null) this.update(node, { copyLinks: node.links });
+  }
+
+  /** Makes this version the copy, and indexes it unless another URL has the same content there. */
+  adopt(node: Node, { fingerprint, indexable }: PageContent, body: Body | null, reason: string): void {
+    if (body) this.#ledger.body(node.id, "copy", body);
+    this.dropStaged(node);
+    this.update(node, { copy: fingerprint, copyLinks: null, hold: null, heldSince: null });
+    if (node.indexed === fingerprint) return;
+    const twin = this.#indexed().get(fingerprint);
+    if (indexable && !twin) this.index(node, indexable, reason);
+    else this.standBehind(node, twin ?? null);
+  }
+
+  /** Keeps a version beside the copy until the end of the run shows whether it can be believed. */
+  stage(node: Node, likeness: string, body: Body): void {
+    this.#ledger.body(node.id, "staged", body);
+    this.update(node, { staged: likeness });
+  }
+
+  index(node: Node, document: Indexable, reason: string): void {
+    const { id, url, copy } = node;
+    this.#ledger.document(document, { id, url, kind: node.indexed ? "updated" : "added", reason, at: this.#now() });
+    this.#setIndexed(node, copy);
+    this.update(node, { documentId: id, indexedAt: this.#now(), reason });
+  }
+
+  /** Keeps the copy but gives it no document of its own: `chosen` stands for it, or it has nothing to show. */
+  standBehind(node: Node, chosen: Node | null): void {
+    const reason = chosen ? `it is a duplicate of ${chosen.url}` : "it has no title and no text";
+    this.unindex(node, reason);
+    this.update(node, { documentId: chosen?.id ?? null, reason });
+  }
+
+  /** Takes the page out of search. Its copy stays. */
+  unindex(node: Node, reason: string): void {
+    if (!node.indexed) return;
+    this.#ledger.document(null, { id: node.id, url: node.url, kind: "removed", reason, at: this.#now() });
+    this.#setIndexed(node, null);
+    this.update(node, { inlinksHash: null });
+  }
+
+  hold(node: Node, hold: Hold, reason: string, since: number): void {
+    if (hold === "gone") this.unindex(node, reason);
+    this.update(node, { hold, heldSince: node.hold === hold ? node.heldSince : since, reason });
+  }
+
+  /** Removes the page's text from index and cache. */
+  erase(node: Node, reason: string): void {
+    this.unindex(node, reason);
+    this.dropStaged(node);
+    if (node.copy) this.#ledger.body(node.id, "copy", null);
+    this.update(node, { copy: null, copyLinks: null, documentId: null, hold: null, heldSince: null, reason });
+  }
+
+  /** Erases the page and all that the site said of it: the URL is no longer part of the site. */
+  exclude(node: Node, exclusion: string): void {
+    if (node.exclusion === exclusion && !node.verdict) return;
+    this.erase(node, exclusion);
+    if (node.links) this.#ledger.outlinks({ id: node.id, targets: [], texts: null });
+    this.update(node, {
+      ...NO_VALIDATORS,
+      exclusion,
+      verdict: null,
+      failed: false,
+      spared: false,
+      links: "",
+      linksHash: null,
+      textLinks: 0,
+      fingerprint: null,
+      checkedAt: this.#now(),
+    });
+  }
+
+  dropStaged(node: Node): void {
+    if (!node.staged) return;
+    this.#ledger.body(node.id, "staged", null);
+    this.update(node, { staged: null });
+  }
+
+  #indexed(): Map<string, Node> {
+    this.#indexedBy ??= new Map(this.#graph.filter((node) => node.indexed).map((node) => [node.indexed ?? "", node]));
+    return this.#indexedBy;
+  }
+
+  #setIndexed(node: Node, indexed: string | null): void {
+    if (node.indexed && this.#indexedBy?.get(node.indexed) === node) this.#indexedBy.delete(node.indexed);
+    if (indexed) this.#indexedBy?.set(indexed, node);
+    this.update(node, { indexed });
+  }
+}

@@ -1,0 +1,106 @@
+// Which URLs belong to the site, going by the stored links alone.
+import { unpackIds } from "../freshness/packed-ids.js";
+import { notWorthFetching } from "../site/scope.js";
+import type { Workspace } from "./context.js";
+import type { Graph, Node } from "./graph.js";
+
+export interface Reach {
+  /** The admitted URLs, breadth first. */
+  order: Node[];
+  /** By id: links from a start URL, or -1 if nothing admitted links to it. */
+  depths: Int32Array;
+  parents: Int32Array;
+  /** Linked, but not admitted, and why. */
+  excluded: Map<Node, string>;
+}
+
+export interface ReachRules {
+  exclusion: (node: Node, depth: number) => string | null;
+  /** Whether the links of the copy count as well as those that the site gives now. */
+  keepsCopyLinks: (node: Node) => boolean;
+}
+
+/** Why the owner's settings leave a URL out at this depth, or null. */
+export function exclusionOf({ scope, settings }: Workspace, node: Node, depth: number): string | null {
+  const tooDeep = settings.depth !== undefined && depth > settings.depth;
+  return (
+    scope.excludes(node.url) ??
+    notWorthFetching(node.url) ??
+    (tooDeep ? `it is more than ${settings.depth} links from a start URL, the depth that is set` : null)
+  );
+}
+
+/** The start URLs and the URLs that they redirect through, as stored. */
+export function storedEntrance({ graph, settings }: Workspace): Set<Node> {
+  const nodes = new Set(settings.startUrls.flatMap((url) => graph.find(url) ?? []));
+  for (const node of nodes) {
+    const target = node.verdict === "redirect" && graph.get(unpackIds(node.links)[0] ?? 0);
+    if (target) nodes.add(target);
+  }
+  return nodes;
+}
+
+export function reach(graph: Graph, roots: Iterable<Node>, rules: ReachRules): Reach {
+  const order: Node[] = [];
+  const depths = new Int32Array(graph.size).fill(-1);
+  const parents = new Int32Array(graph.size);
+  const excluded = new Map<Node, string>();
+
+  const arrive = (first: number, parent: number, depth: number): void => {
+    // A redirect is no step deeper, so its target arrives at once.
+    for (let id = first, from = parent; depths[id] === -1; ) {
+      const node = graph.get(id);
+      if (!node) return;
+      depths[id] = depth;
+      parents[id] = from;
+      const exclusion = rules.exclusion(node, depth);
+      if (exclusion) excluded.set(node, exclusion);
+      else order.push(node);
+      if (exclusion || node.verdict !== "redirect") return;
+      [from, id] = [id, unpackIds(node.links)[0] ?? 0];
+    }
+  };
+
+  for (const root of roots) {
+    depths[root.id] = 0;
+    order.push(root);
+  }
+  for (const node of order) {
+    const depth = depths[node.id] ?? 0;
+    for (const id of unpackIds(node.links)) {
+      if (depths[id] === -1) arrive(id, node.id, node.verdict === "redirect" ? depth : depth + 1);
+    }
+    if (node.copyLinks && rules.keepsCopyLinks(node)) {
+      for (const id of unpackIds(node.copyLinks)) arrive(id, node.id, depth + 1);
+    }
+  }
+  return { order, depths, parents, excluded };
+}
+
+/** Removes, at once and unguarded, the pages that changed settings leave out. */
+export function applyScope(space: Workspace): void {
+  const { graph, settings, ledger, pages } = space;
+  const { startUrls, include, exclude, depth } = settings;
+  const signature = JSON.stringify([startUrls, include, exclude, depth]);
+  // A start URL that has never answered may be a typing mistake, and its scope is not known.
+  if (signature === ledger.memory.scopeSignature || !startUrls.every((url) => ledger.memory.homes?.[url])) return;
+
+  const roots = storedEntrance(space);
+  const keepsCopyLinks = (): boolean => true;
+  const before = reach(graph, roots, { exclusion: () => null, keepsCopyLinks });
+  const after = reach(graph, roots, { exclusion: (node, at) => exclusionOf(space, node, at), keepsCopyLinks });
+  for (const node of graph.filter((known) => known.verdict)) {
+    const cutOff = before.depths[node.id] !== -1 && after.depths[node.id] === -1;
+    const exclusion =
+      space.scope.excludes(node.url) ??
+      after.excluded.get(node) ??
+      (cutOff ? "only pages that the settings leave out link to it" : null);
+    if (!exclusion) continue;
+    if (!roots.has(node)) pages.exclude(node, exclusion);
+    else if (node.copy) {
+      pages.erase(node, exclusion);
+      pages.update(node, { verdict: "noindex", fingerprint: null });
+    }
+  }
+  ledger.memory.scopeSignature = signature;
+}

@@ -1,0 +1,102 @@
+import { isPage } from "../freshness/record.js";
+import type { Graph, Node } from "./graph.js";
+
+export type Outcome = "complete" | "incomplete" | "failed" | "locked";
+
+export interface PageChange {
+  change: "added" | "updated" | "removed" | "held";
+  url: string;
+  reason: string;
+}
+
+export interface Counts {
+  added: number;
+  updated: number;
+  unchanged: number;
+  removed: number;
+  held: number;
+  /** URLs that failed. A dead link is no failure. */
+  errors: number;
+}
+
+export interface RunReport extends Counts {
+  site: string;
+  mode: string;
+  outcome: Outcome;
+  message: string;
+  requests: number;
+  notModified: number;
+  bytes: number;
+  durationMs: number;
+  /** Only of a dry run: what it would do. */
+  changes?: PageChange[];
+}
+
+export interface Progress extends Counts {
+  site: string;
+  visited: number;
+  queued: number;
+  requests: number;
+  bytes: number;
+}
+
+export const NO_COUNTS: Counts = { added: 0, updated: 0, unchanged: 0, removed: 0, held: 0, errors: 0 };
+
+/** Compares the two ends of the run, so that a step which a later one undid counts for nothing. */
+function changeOf(node: Node): PageChange["change"] | "unchanged" | null {
+  if (!isPage(node)) return node.before === null ? null : "removed";
+  if (node.hold) return "held";
+  if (node.before === null) return "added";
+  if (node.before !== node.copy) return "updated";
+  return node.source && !node.staged && node.verdict === "page" ? "unchanged" : null;
+}
+
+export function countChanges(graph: Graph): Counts {
+  const counts = { ...NO_COUNTS };
+  for (const node of graph.nodes()) {
+    const change = changeOf(node);
+    if (change) counts[change]++;
+    if (node.failed && node.progress === "visited") counts.errors++;
+  }
+  return counts;
+}
+
+export function listChanges(graph: Graph): PageChange[] {
+  return [...graph.nodes()].flatMap((node) => {
+    const change = changeOf(node);
+    return change && change !== "unchanged" ? [{ change, url: node.url, reason: node.reason }] : [];
+  });
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The commonest reasons among the URLs that a run came to. */
+function whyNothing(graph: Graph): string {
+  const groups = new Map<string, Node[]>();
+  for (const node of graph.filter(({ distance, verdict }) => distance < Infinity && verdict !== "redirect")) {
+    const group = groups.get(node.reason) ?? [];
+    if (group.push(node) === 1) groups.set(node.reason, group);
+  }
+  const commonest = [...groups].sort(([, a], [, b]) => b.length - a.length).slice(0, 3);
+  const reasons = commonest.map(([reason, [first, ...others]]) => {
+    return `${first?.url}${others.length > 0 ? ` and ${others.length} more` : ""}: ${reason}`;
+  });
+  return `Nothing is indexed. ${reasons.join("; ")}.`;
+}
+
+/** What a run that came to its end has to say beyond its counts. */
+export function summarize(graph: Graph, { held, errors }: Counts): string {
+  const searchable = graph.filter((node) => node.indexed).length;
+  const notes = [searchable + held === 0 ? whyNothing(graph) : `${plural(searchable, "page")} searchable.`];
+  if (errors > 0) notes.push(`${plural(errors, "URL")} failed; "freshdex status" lists them.`);
+  if (held > 0) {
+    const example = graph.filter((node) => node.hold && isPage(node))[0];
+    notes.push(
+      `${plural(held, "page")} held (${example?.url}: ${example?.reason}).`,
+      'If the loss is meant, run "freshdex approve".',
+    );
+  }
+  return notes.join(" ");
+}

@@ -1,0 +1,148 @@
+import { unpackIds } from "../freshness/packed-ids.js";
+import { LIMITS } from "../limits.js";
+import { absorb, isStale, refreshExtraction } from "./absorb.js";
+import type { Run } from "./context.js";
+import { describeObstacle, enter } from "./entrance.js";
+import type { Node } from "./graph.js";
+import { type Observation, observe, planFor } from "./observe.js";
+import { exclusionOf } from "./reach.js";
+
+/** Beyond the requests in flight, this many times as many pages may be waiting to be retried or extracted. */
+const VISITS_PER_REQUEST = 4;
+/** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
+const BAD_STREAK = 24;
+
+/** The frontier: follows links breadth first, visiting each URL once. */
+export class Walk {
+  /** Why the walk gave up, if it did. */
+  halted: string | null = null;
+  visited = 0;
+  /** Answered 404, 401 or 403, and will be asked once more before that costs anything. */
+  readonly doubted = new Set<Node>();
+  readonly #run: Run;
+  readonly #observed: Map<Node, Observation>;
+  #queue: Node[] = [];
+  #head = 0;
+  #badStreak = 0;
+
+  constructor(run: Run, observed: Map<Node, Observation>) {
+    this.#run = run;
+    this.#observed = observed;
+    for (const node of observed.keys()) this.#enqueue(node);
+  }
+
+  get queued(): number {
+    return this.#queue.length - this.#head;
+  }
+
+  get stopped(): boolean {
+    return this.halted !== null || this.#run.signal.aborted;
+  }
+
+  /** Visits until the frontier is empty or the walk is stopped. */
+  drain(): Promise<void> {
+    const limit = this.#run.settings.concurrency * VISITS_PER_REQUEST;
+    return new Promise((resolve, reject) => {
+      let active = 0;
+      let failure: { error: unknown } | undefined;
+      const done = (): void => {
+        active--;
+        fill();
+      };
+      const failed = (error: unknown): void => {
+        failure ??= { error };
+        done();
+      };
+      const fill = (): void => {
+        for (; active < limit && this.queued > 0 && !this.stopped && !failure; active++) {
+          this.#visit(this.#queue[this.#head++] as Node).then(done, failed);
+        }
+        if (active > 0) return;
+        this.#queue = this.#queue.slice(this.#head);
+        this.#head = 0;
+        if (failure) reject(failure.error);
+        else resolve();
+      };
+      fill();
+    });
+  }
+
+  /** Puts the targets of some of a visited URL's links on the frontier. */
+  follow(from: Node, links: string): void {
+    // Pages answer out of order, so a shorter way to a visited page can turn up; its links are then followed again.
+    const sources: [Node, string][] = [[from, links]];
+    for (const [source, packed] of sources) {
+      const isRedirect = source.verdict === "redirect" && packed === source.links;
+      const distance = source.distance + (isRedirect ? 0 : 1);
+      if (isRedirect && source.hops >= LIMITS.redirects) continue;
+      for (const id of unpackIds(packed)) {
+        const node = this.#run.graph.get(id);
+        if (!node || distance >= node.distance) continue;
+        node.distance = distance;
+        node.hops = isRedirect ? source.hops + 1 : 0;
+        if (node.progress === "unseen") this.#admit(node, source);
+        else if (node.progress === "visited" && !this.doubted.has(node)) sources.push([node, node.links]);
+      }
+    }
+  }
+
+  /** Acts on an answer, and goes on from it. */
+  async conclude(node: Node, seen: Observation | null): Promise<void> {
+    const run = this.#run;
+    if (seen) await absorb(run, node, seen);
+    if (isStale(run, node)) await refreshExtraction(run, node);
+    node.progress = "visited";
+    this.follow(node, node.links);
+    if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
+  }
+
+  /** Halts the walk unless the start URLs still answer. */
+  async checkEntrance(): Promise<void> {
+    const [obstacle] = (await enter(this.#run)).obstacles.filter(({ start }) => start.source === "site");
+    if (obstacle && !this.#run.signal.aborted) this.halted ??= describeObstacle(obstacle);
+  }
+
+  #admit(node: Node, source: Node): void {
+    const { pages } = this.#run;
+    if (node.parent === null) pages.update(node, { parent: source.id, depth: node.distance });
+    const exclusion = exclusionOf(this.#run, node, node.distance);
+    if (!exclusion) this.#enqueue(node);
+    else if (!node.verdict) pages.update(node, { exclusion, reason: exclusion });
+  }
+
+  #enqueue(node: Node): void {
+    if (node.exclusion) this.#run.pages.update(node, { exclusion: null });
+    node.progress = "queued";
+    this.#queue.push(node);
+  }
+
+  async #visit(node: Node): Promise<void> {
+    const run = this.#run;
+    const backlog = run.ledger.backlog;
+    if (backlog) await backlog;
+    const seen = this.#observed.get(node) ?? (await this.#look(node));
+    this.#observed.delete(node);
+    if (run.signal.aborted) return;
+    this.visited++;
+
+    const isAbsent = seen?.kind === "missing" || seen?.kind === "refused";
+    const isDoubted = isAbsent && (node.copy !== null || node.links !== "");
+    if (isDoubted) {
+      this.doubted.add(node);
+      node.progress = "visited";
+    } else await this.conclude(node, seen);
+
+    this.#badStreak = isDoubted || seen?.kind === "refused" || seen?.kind === "failure" ? this.#badStreak + 1 : 0;
+    if (this.#badStreak > 0 && this.#badStreak % BAD_STREAK === 0) await this.checkEntrance();
+  }
+
+  /** Null when the stored record is taken as it is. */
+  #look(node: Node): Promise<Observation> | null {
+    const { action } = planFor(this.#run, node);
+    if (action !== "from-store" || this.#run.robots.ruling(node.url)) {
+      return observe(this.#run, node, action === "conditional");
+    }
+    node.source = "store";
+    return null;
+  }
+}

@@ -1,0 +1,145 @@
+/** What the site last said of a URL. */
+export type Verdict =
+  | "page"
+  | "redirect"
+  /** 404. */
+  | "missing"
+  /** 401, 403 or a sign-in page. */
+  | "refused"
+  /** 410 or 451. */
+  | "withdrawn"
+  | "noindex"
+  /** By robots.txt. */
+  | "disallowed"
+  /** A 200 that holds nothing we can read. */
+  | "unreadable";
+
+/** Why the guard holds a page. Gone pages are hidden from search; the others are still served. */
+export type Hold = "gone" | "unlinked" | "replaced";
+
+export interface Validators {
+  etag: string | null;
+  lastModified: string | null;
+  /** The If-Modified-Since to send, where that is not `lastModified`. */
+  modifiedSince: string | null;
+}
+
+/**
+ * All that is known of one URL, text aside. It has two halves: what the site last said, and the copy that we keep.
+ * They differ while a change or removal waits for the end of the run, or is held.
+ */
+export interface UrlRecord extends Validators {
+  id: number;
+  url: string;
+  /** The last decision, in words for the owner. */
+  reason: string;
+  /** Why the URL is not requested: scope, depth, or that nothing links to it. */
+  exclusion: string | null;
+  /** The last request brought no verdict. */
+  failed: boolean;
+  /** Links from a start URL, as of the last run that reached it. */
+  depth: number | null;
+  /** The URL on which a link to this one was found. */
+  parent: number | null;
+  checkedAt: number | null;
+  /** Counts the requests made, so that an older answer never overwrites a newer one. */
+  fetchSequence: number;
+
+  verdict: Verdict | null;
+  robotsHeader: string | null;
+  /** Packed ids of the URLs to follow from here. A redirect has its target as its one link. */
+  links: string;
+  /** How many of them, from the first, stand in the main text. */
+  textLinks: number;
+  /** Of those links and their text. */
+  linksHash: string | null;
+  /** Of the extracted content. */
+  fingerprint: string | null;
+  /** Stands for the extractor version and settings that gave `links` and `fingerprint`. */
+  signature: string | null;
+  /** Set while a new version waits beside the copy: its fingerprint, or "empty". */
+  staged: string | null;
+
+  /** The fingerprint of the copy, or null if we keep none. */
+  copy: string | null;
+  /** The links of the copy, while the site says something else. */
+  copyLinks: string | null;
+  /** The URL whose document stands for the copy: this one, or the one that it duplicates. */
+  documentId: number | null;
+  /** The fingerprint of this URL's document in the index, or null if it has none there. */
+  indexed: string | null;
+  indexedAt: number | null;
+  /** Of the in-links last given to the index. */
+  inlinksHash: string | null;
+  hold: Hold | null;
+  heldSince: number | null;
+  /** Was found unlinked, and kept, by a run in which pages failed. */
+  spared: boolean;
+}
+
+export const NO_VALIDATORS: Validators = { etag: null, lastModified: null, modifiedSince: null };
+
+/** The likeness of all pages without text. */
+export const EMPTY = "empty";
+
+export function newRecord(id: number, url: string): UrlRecord {
+  return {
+    id,
+    url,
+    reason: "it was found but has not been requested yet",
+    exclusion: null,
+    failed: false,
+    depth: null,
+    parent: null,
+    checkedAt: null,
+    fetchSequence: 0,
+    etag: null,
+    lastModified: null,
+    modifiedSince: null,
+    verdict: null,
+    robotsHeader: null,
+    links: "",
+    textLinks: 0,
+    linksHash: null,
+    fingerprint: null,
+    signature: null,
+    staged: null,
+    copy: null,
+    copyLinks: null,
+    documentId: null,
+    indexed: null,
+    indexedAt: null,
+    inlinksHash: null,
+    hold: null,
+    heldSince: null,
+    spared: false,
+  };
+}
+
+/** Whether the URL counts as one of the site's pages: it has a copy, and is neither empty nor a duplicate. */
+export function isPage(record: UrlRecord): boolean {
+  return record.documentId === record.id;
+}
+
+export type UrlState =
+  "indexed" | "held" | "duplicate" | "excluded" | "failed" | "pending" | "redirect" | "gone" | "skipped";
+
+const STATE_OF_VERDICT: Record<Verdict, UrlState> = {
+  page: "skipped",
+  unreadable: "skipped",
+  redirect: "redirect",
+  missing: "gone",
+  refused: "gone",
+  withdrawn: "gone",
+  noindex: "gone",
+  disallowed: "gone",
+};
+
+export function stateOf(record: UrlRecord): UrlState {
+  if (record.hold) return "held";
+  if (record.indexed) return "indexed";
+  if (record.documentId !== null && !isPage(record)) return "duplicate";
+  if (record.exclusion) return "excluded";
+  if (record.failed) return "failed";
+  return record.verdict ? STATE_OF_VERDICT[record.verdict] : "pending";
+}

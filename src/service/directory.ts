@@ -1,0 +1,125 @@
+import { UsageError } from "../errors.js";
+import type { SiteSettings } from "../site/settings.js";
+import { parseTypedUrl } from "../site/url.js";
+import { listSites, type StoredSite } from "../store/sites.js";
+import type { Sql } from "../store/sql.js";
+
+/** What describes a site on the command line or in a call. Each is remembered until it is given again. */
+export type SiteFlags = Partial<Omit<SiteSettings, "name" | "startUrls">> & { site?: string };
+
+export interface Described {
+  settings: SiteSettings;
+  fromConfig: boolean;
+}
+
+export interface KnownSite {
+  name: string;
+  startUrls: string[];
+  /** Undefined for a site of a settings file that is not loaded. */
+  described: Described | undefined;
+  /** Undefined until its first run. */
+  stored: StoredSite | undefined;
+}
+
+function nameFor(url: string, taken: ReadonlySet<string>): string {
+  const { host, pathname } = new URL(url);
+  const folder = pathname.slice(0, pathname.lastIndexOf("/"));
+  const base = `${host}${folder}`
+    .replace(/[^a-z0-9._]+/gi, "-")
+    .replace(/^[^a-z0-9]+|-+$/gi, "")
+    .slice(0, 90);
+  let name = base;
+  for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
+  return name;
+}
+
+function unknownSite(name: string, sites: readonly KnownSite[]): UsageError {
+  const choices =
+    sites.length > 0 ? `Choose one of: ${sites.map((site) => site.name).join(", ")}` : "Crawl a URL first";
+  return new UsageError(`site: there is no site named ${JSON.stringify(name)}. ${choices}.`);
+}
+
+export function describedOf({ name, described }: KnownSite): Described {
+  if (described) return described;
+  throw new UsageError(`--config: the site ${name} is described by a settings file. Name that file with --config.`);
+}
+
+/** The sites of the settings file and of the store, as one list. */
+export class Directory {
+  readonly #sql: Sql;
+  readonly #configured: readonly SiteSettings[];
+
+  constructor(sql: Sql, configured: readonly SiteSettings[]) {
+    this.#sql = sql;
+    this.#configured = configured;
+  }
+
+  async all(): Promise<KnownSite[]> {
+    const sites = new Map<string, KnownSite>();
+    for (const stored of await listSites(this.#sql)) {
+      const described = stored.fromConfig ? undefined : { settings: stored.settings, fromConfig: false };
+      sites.set(stored.name, { name: stored.name, startUrls: stored.settings.startUrls, described, stored });
+    }
+    for (const settings of this.#configured) {
+      const { name, startUrls } = settings;
+      sites.set(name, { name, startUrls, described: { settings, fromConfig: true }, stored: sites.get(name)?.stored });
+    }
+    return [...sites.values()];
+  }
+
+  /** The named sites, or all of them. */
+  async some(names: string | readonly string[] | undefined): Promise<KnownSite[]> {
+    const sites = await this.all();
+    if (names === undefined) return sites;
+    return [...new Set([names].flat())].map((name) => {
+      const site = sites.find((known) => known.name === name || known.startUrls.includes(name));
+      if (!site) throw unknownSite(name, sites);
+      return site;
+    });
+  }
+
+  /** With one site, its name is not needed. */
+  async one(name: string | undefined): Promise<KnownSite> {
+    const sites = await this.some(name);
+    if (sites.length === 1 && sites[0]) return sites[0];
+    if (sites.length === 0) throw new UsageError("site: there is none yet. Start with: freshdex crawl URL");
+    throw new UsageError(`site: name one of ${sites.map((site) => site.name).join(", ")}.`);
+  }
+
+  /** The site that a URL or name stands for, new if need be, with the flags applied. Saves nothing. */
+  async describe(target: string | undefined, { site: name, ...flags }: SiteFlags): Promise<Described> {
+    const sites = await this.all();
+    const named = sites.find((site) => site.name === target);
+    const url = named || target === undefined ? undefined : this.#urlOf(target, sites);
+    if (named && name !== undefined && name !== named.name) {
+      throw new UsageError(`--site: two sites are named, ${named.name} and ${name}. Name one.`);
+    }
+    const known =
+      url === undefined
+        ? (named ?? (await this.one(name)))
+        : sites.find((site) => (name === undefined ? site.startUrls.includes(url) : site.name === name));
+    const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
+    const startUrls = url === undefined || known?.startUrls.includes(url) ? known?.startUrls : [url];
+
+    const described = known && describedOf(known);
+    const changed = Object.keys(given)[0] ?? (startUrls === known?.startUrls ? undefined : "site");
+    if (described && changed === undefined) return described;
+    if (described?.fromConfig) {
+      throw new UsageError(`--${changed}: the site ${known?.name} is described by the settings file. Change it there.`);
+    }
+    const { parseSiteSettings } = await import("../site/settings.js");
+    const input = {
+      ...described?.settings,
+      ...given,
+      name: known?.name ?? name ?? nameFor(url ?? "", new Set(sites.map((site) => site.name))),
+      startUrls,
+    };
+    const label = ([field]: PropertyKey[]): string => `--${field === "name" ? "site" : String(field)}`;
+    return { settings: parseSiteSettings(input, label), fromConfig: false };
+  }
+
+  #urlOf(target: string, sites: readonly KnownSite[]): string {
+    if (sites.length > 0 && /^[\w -]+$/.test(target) && target !== "localhost") throw unknownSite(target, sites);
+    return parseTypedUrl(target, "URL");
+  }
+}

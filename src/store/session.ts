@@ -1,0 +1,64 @@
+import type { UrlRecord } from "../freshness/record.js";
+import type { Body, BodyWrite, Slot } from "./bodies.js";
+import type { PackedDocument } from "./documents.js";
+import type { Outlinks } from "./links.js";
+import type { Change, LoggedError } from "./logs.js";
+import type { SiteMemory, StoredSite } from "./sites.js";
+import type { Statement } from "./sql.js";
+
+/** What other pages say of a page. */
+export interface Inlinks {
+  id: number;
+  depth: number;
+  count: number;
+  texts: string[];
+}
+
+/** A page made ready for the index. The store does not look inside `entry`. */
+export interface Indexable {
+  packed: PackedDocument;
+  entry: unknown;
+}
+
+/** How an index that lives in the same database joins the store's transactions. */
+export interface IndexWriter {
+  create(siteId: number): Statement[];
+  drop(siteId: number): Statement[];
+  put(siteId: number, items: { id: number; entry: unknown }[]): Statement[];
+  remove(siteId: number, ids: number[]): Statement[];
+  putInlinks(siteId: number, items: Inlinks[]): Statement[];
+  compact(siteId: number): Statement[];
+}
+
+/** One transaction of a run: crawl state and index together. No id stands twice in one list. */
+export interface Batch {
+  urls: UrlRecord[];
+  /** Only `reason` and `checkedAt` changed. */
+  touched: UrlRecord[];
+  forgotten: number[];
+  bodies: BodyWrite[];
+  outlinks: Outlinks[];
+  /** Null takes the document out. */
+  documents: { id: number; document: Indexable | null }[];
+  inlinks: Inlinks[];
+  changes: Change[];
+  errors: LoggedError[];
+  site: { memory: SiteMemory; private: boolean } | null;
+  urgent: boolean;
+}
+
+/** A site's store, as the one run that holds its lock sees it. Every write carries the lock's token. */
+export interface Session {
+  /** As it stood when the lock was taken. */
+  readonly site: StoredSite;
+  allUrls(): AsyncIterable<UrlRecord[]>;
+  body(id: number, slot: Slot): Promise<Body | null>;
+  blocks(id: number, slot: Slot): Promise<Uint32Array>;
+  linkTexts(ids: number[]): Promise<Map<number, string[]>>;
+  /** Takes what it needs from the batch before it returns, so the records may change at once. */
+  commit(batch: Batch): Promise<void>;
+  /** Compacts the index if it has changed enough, and gives back freed space. */
+  tidy(removed: number): Promise<void>;
+  /** Logs the run's end and releases the lock, also when it throws. */
+  end(report: object, error: LoggedError | null, now: number): Promise<void>;
+}

@@ -1,0 +1,78 @@
+import type { Home } from "../site/scope.js";
+import type { SiteSettings } from "../site/settings.js";
+import { type Sql, type Statement, statement } from "./sql.js";
+
+/** What a site's runs hand on to each other. */
+export interface SiteMemory {
+  /** By start URL. */
+  homes?: Record<string, Home>;
+  /** The start URLs, patterns and depth that the stored pages were last held against. */
+  scopeSignature?: string;
+  /** The start origins that were on public addresses. */
+  publicOrigins?: string[];
+  /** Since when every run has been refused at the start URLs. */
+  refusedSince?: number | undefined;
+  /** When a run began that was killed or stopped, until one reaches its end. */
+  interruptedAt?: number | undefined;
+  /** The in-links in the index may be behind the stored links. */
+  inlinksStale?: boolean;
+}
+
+/** A site of the settings file is described by that file alone, and its secrets are never stored. */
+export type SiteDescription =
+  | { fromConfig: false; settings: SiteSettings }
+  | { fromConfig: true; settings: Pick<SiteSettings, "name" | "startUrls"> };
+
+export type StoredSite = SiteDescription & {
+  id: number;
+  name: string;
+  memory: SiteMemory;
+  private: boolean;
+  lockToken: number;
+  /** Changes with every write to the site's index. */
+  indexVersion: number;
+  /** How many pages are searchable. */
+  pages: number;
+  /** Documents written or deleted since the index was last compacted. */
+  churn: number;
+};
+
+type Row = Omit<StoredSite, "settings" | "memory"> & { settings: string; memory: string };
+
+const SELECT = `SELECT id, name, settings, from_config AS "fromConfig", memory, private, lock_token AS "lockToken",
+  index_version AS "indexVersion", pages, churn FROM sites`;
+
+function toSite(row: Row): StoredSite {
+  return {
+    ...row,
+    fromConfig: Boolean(row.fromConfig),
+    private: Boolean(row.private),
+    settings: JSON.parse(row.settings),
+    memory: JSON.parse(row.memory),
+  };
+}
+
+export async function listSites(sql: Sql): Promise<StoredSite[]> {
+  return (await sql.all<Row>(`${SELECT} ORDER BY name`)).map(toSite);
+}
+
+export async function findSite(sql: Sql, name: string): Promise<StoredSite | undefined> {
+  return (await sql.all<Row>(`${SELECT} WHERE name = ?`, name)).map(toSite)[0];
+}
+
+function stored({ fromConfig, settings }: SiteDescription): [string, number] {
+  const { name, startUrls } = settings;
+  return [JSON.stringify(fromConfig ? { name, startUrls } : settings), Number(fromConfig)];
+}
+
+export function insertSite(description: SiteDescription): Statement {
+  return statement(
+    "INSERT INTO sites (name, settings, from_config) VALUES (?, ?, ?) ON CONFLICT (name) DO NOTHING",
+    description.settings.name,
+    ...stored(description),
+  );
+}
+
+export function describeSite(siteId: number, description: SiteDescription): Statement {
+  return statement("UPDATE sites SET settings = ?, from_config = ? WHERE id = ?", ...stored(description), siteId);
+}

@@ -1,0 +1,130 @@
+import { needsCompaction } from "../freshness/compaction.js";
+import type { UrlRecord } from "../freshness/record.js";
+import { type Body, readBlocks, readBody, type Slot, writeBodies } from "./bodies.js";
+import { deleteDocuments, putDocuments } from "./documents.js";
+import { linkTexts, putOutlinks } from "./links.js";
+import { appendChanges, appendErrors, type LoggedError, trimLogs } from "./logs.js";
+import type { Batch, IndexWriter, Session } from "./session.js";
+import { findSite, type StoredSite } from "./sites.js";
+import { type Sql, type Statement, statement } from "./sql.js";
+import { deleteUrls, putUrls, selectUrls, touchUrls } from "./urls.js";
+
+const PAGES_GAINED = { added: 1, updated: 0, removed: -1 };
+
+/** Reads, for a run that may or may not write. */
+export abstract class SqlReader {
+  protected readonly sql: Sql;
+  readonly site: StoredSite;
+
+  constructor(sql: Sql, site: StoredSite) {
+    this.sql = sql;
+    this.site = site;
+  }
+
+  async *allUrls(): AsyncIterable<UrlRecord[]> {
+    for (let after = 0; ; ) {
+      const records = await selectUrls(this.sql, "site_id = ? AND id > ? ORDER BY id LIMIT 2000", this.site.id, after);
+      const last = records.at(-1);
+      if (!last) return;
+      after = last.id;
+      yield records;
+    }
+  }
+
+  body(id: number, slot: Slot): Promise<Body | null> {
+    return readBody(this.sql, this.site.id, id, slot);
+  }
+
+  blocks(id: number, slot: Slot): Promise<Uint32Array> {
+    return readBlocks(this.sql, this.site.id, id, slot);
+  }
+
+  linkTexts(ids: number[]): Promise<Map<number, string[]>> {
+    return linkTexts(this.sql, this.site.id, ids);
+  }
+}
+
+export class SqlSession extends SqlReader implements Session {
+  readonly #index: IndexWriter;
+  readonly #release: () => void | Promise<void>;
+
+  constructor(sql: Sql, site: StoredSite, index: IndexWriter, release: () => void | Promise<void>) {
+    super(sql, site);
+    this.#index = index;
+    this.#release = release;
+  }
+
+  commit(batch: Batch): Promise<void> {
+    const { id } = this.site;
+    const statements = [
+      putUrls(id, batch.urls),
+      touchUrls(id, batch.touched),
+      deleteUrls(id, batch.forgotten),
+      ...writeBodies(id, batch.bodies),
+      ...putOutlinks(id, batch.outlinks),
+      ...this.#indexStatements(batch),
+      appendChanges(id, batch.changes),
+      appendErrors(id, batch.errors),
+    ];
+    if (batch.site) {
+      const values = [JSON.stringify(batch.site.memory), Number(batch.site.private), id];
+      statements.push(statement("UPDATE sites SET memory = ?, private = ? WHERE id = ?", ...values));
+    }
+    return this.#write(statements, batch.urgent);
+  }
+
+  async tidy(removed: number): Promise<void> {
+    const site = await findSite(this.sql, this.site.name);
+    if (!site || site.indexVersion === this.site.indexVersion) return;
+    if (needsCompaction(site.churn, site.pages, removed)) {
+      await this.#write([
+        ...this.#index.compact(site.id),
+        statement("UPDATE sites SET churn = 0 WHERE id = ?", site.id),
+      ]);
+    }
+    await this.sql.tidy();
+  }
+
+  async end(report: object, error: LoggedError | null, now: number): Promise<void> {
+    const { id, lockToken } = this.site;
+    try {
+      await this.#write([
+        statement("UPDATE runs SET report = ? WHERE site_id = ? AND token = ?", JSON.stringify(report), id, lockToken),
+        appendErrors(id, error ? [error] : []),
+        ...trimLogs(id, now),
+      ]);
+    } finally {
+      await this.#release();
+    }
+  }
+
+  #indexStatements({ documents, inlinks, changes }: Batch): Statement[] {
+    if (documents.length + inlinks.length === 0) return [];
+    const { id: siteId } = this.site;
+    const ordered = documents.toSorted((a, b) => a.id - b.id);
+    const puts = ordered.flatMap(({ id, document }) => (document ? [{ id, ...document }] : []));
+    const removals = ordered.flatMap(({ id, document }) => (document ? [] : [id]));
+    return [
+      ...this.#index.remove(siteId, removals),
+      ...deleteDocuments(siteId, removals),
+      ...this.#index.put(siteId, puts),
+      ...putDocuments(siteId, puts),
+      ...this.#index.putInlinks(siteId, inlinks),
+      statement(
+        "UPDATE sites SET index_version = index_version + 1, pages = pages + ?, churn = churn + ? WHERE id = ?",
+        changes.reduce((sum, { kind }) => sum + PAGES_GAINED[kind], 0),
+        documents.length,
+        siteId,
+      ),
+    ];
+  }
+
+  #write(statements: Statement[], urgent = false): Promise<void> {
+    const { id, lockToken } = this.site;
+    const fence: Statement = {
+      ...statement("UPDATE sites SET lock_token = lock_token WHERE id = ? AND lock_token = ?", id, lockToken),
+      orFail: "another run has taken over this site",
+    };
+    return this.sql.write([fence, ...statements.filter(({ rows }) => rows.length > 0)], { urgent });
+  }
+}

@@ -1,0 +1,66 @@
+import { newRecord, type UrlRecord } from "../freshness/record.js";
+import type { Sql, SqlValue, Statement } from "./sql.js";
+
+const FIELDS = Object.keys(newRecord(0, "")) as (keyof UrlRecord)[];
+const COLUMNS = FIELDS.map((field) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+const SELECT = `SELECT ${COLUMNS.map((column, index) => `${column} AS "${FIELDS[index]}"`).join(", ")} FROM urls`;
+const UPSERT = `
+  INSERT INTO urls (site_id, ${COLUMNS.join(", ")}) VALUES (?${", ?".repeat(COLUMNS.length)})
+  ON CONFLICT (site_id, id) DO UPDATE SET ${COLUMNS.slice(2).map((column) => `${column} = excluded.${column}`)}
+  WHERE excluded.fetch_sequence >= urls.fetch_sequence`;
+
+/** Records that match a condition on the `urls` table. */
+export async function selectUrls(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRecord[]> {
+  const records = await sql.all<UrlRecord>(`${SELECT} WHERE ${condition}`, ...params);
+  for (const record of records) {
+    record.failed = Boolean(record.failed);
+    record.spared = Boolean(record.spared);
+  }
+  return records;
+}
+
+export function urlsById(sql: Sql, siteId: number, ids: readonly number[]): Promise<UrlRecord[]> {
+  return selectUrls(sql, "site_id = ? AND id IN (SELECT value FROM json_each(?))", siteId, JSON.stringify(ids));
+}
+
+export function urlsByUrl(sql: Sql, siteId: number, urls: readonly string[]): Promise<UrlRecord[]> {
+  return selectUrls(sql, "site_id = ? AND url IN (SELECT value FROM json_each(?))", siteId, JSON.stringify(urls));
+}
+
+export function putUrls(siteId: number, records: readonly UrlRecord[]): Statement {
+  const rows = records.map((record) => {
+    const row: SqlValue[] = [siteId];
+    for (const field of FIELDS) {
+      const value = record[field];
+      row.push(typeof value === "boolean" ? Number(value) : value);
+    }
+    return row;
+  });
+  return { sql: UPSERT, rows };
+}
+
+/** Records in which nothing changed but that they were checked: one statement for each reason. */
+export function touchUrls(siteId: number, records: readonly UrlRecord[]): Statement {
+  const groups = new Map<string, { at: number; ids: number[] }>();
+  for (const { id, reason, checkedAt } of records) {
+    const group = groups.get(reason) ?? { at: checkedAt ?? 0, ids: [] };
+    group.ids.push(id);
+    groups.set(reason, group);
+  }
+  return {
+    sql: "UPDATE urls SET reason = ?, checked_at = ? WHERE site_id = ? AND id IN (SELECT value FROM json_each(?))",
+    rows: [...groups].map(([reason, { at, ids }]) => [reason, at, siteId, JSON.stringify(ids)]),
+  };
+}
+
+export function deleteUrls(siteId: number, ids: readonly number[]): Statement {
+  return { sql: "DELETE FROM urls WHERE site_id = ? AND id = ?", rows: ids.map((id) => [siteId, id]) };
+}
+
+export async function countHeld(sql: Sql, siteId: number): Promise<number> {
+  const [row] = await sql.all<{ held: number }>(
+    "SELECT count(*) AS held FROM urls INDEXED BY urls_held WHERE site_id = ? AND hold IS NOT NULL AND document_id = id",
+    siteId,
+  );
+  return row?.held ?? 0;
+}
