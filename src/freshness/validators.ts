@@ -14,9 +14,10 @@ export function validatorsOf(headers: ResponseHeaders): Validators {
   const dateMs = parseHttpDate(headers.date);
   if (dateMs === undefined || dateMs - modifiedMs >= 1000) return { etag, lastModified, modifiedSince: null };
   // RFC 9110 §8.8.2.2: another edit may follow within this second under the same date,
-  // and under the same ETag if that is made from the date, as nginx's is.
+  // and under the same ETag if that is made from the date: nginx's always, Apache's where file times are whole seconds.
   const seconds = modifiedMs / 1000;
-  const madeFromDate = etag !== null && new RegExp(`"(?:${seconds.toString(16)}|${seconds})[-"]`).test(etag);
+  const spellings = [seconds, seconds.toString(16), (seconds * 1e3).toString(16), (seconds * 1e6).toString(16)];
+  const madeFromDate = etag !== null && new RegExp(`["-](?:${spellings.join("|")})[-"]`).test(etag);
   return { etag: madeFromDate ? null : etag, lastModified, modifiedSince: formatHttpDate(dateMs - 1000) };
 }
 
