@@ -24,9 +24,8 @@ export const ATTRIBUTE = {
   "data-freshdex-ignore": 1 << 18,
   "data-pagefind-body": 1 << 19,
   "data-pagefind-ignore": 1 << 20,
-  "data-elastic-include": 1 << 21,
-  "data-elastic-exclude": 1 << 22,
-  "data-swiftype-index": 1 << 23,
+  "data-elastic-exclude": 1 << 21,
+  "data-swiftype-index": 1 << 22,
 } as const;
 
 const BITS = new Vocabulary<number>([...Object.entries(ATTRIBUTE), ["xml:lang", ATTRIBUTE.lang]]);

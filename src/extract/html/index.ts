@@ -8,8 +8,9 @@ import { walk } from "./walker.js";
 
 /** Main text shorter than this, beside a password field, is the wording of the form. */
 const SIGN_IN_CHARS = 400;
-/** Room for "Loading…", and no more. */
-const SHELL_CHARS = 20;
+const PLACEHOLDER = /^(?:loading\b.{0,30}|.{0,30}(?:…|\.\.\.))$/i;
+/** An unclosed link takes in the rest of its page. */
+const LINK_TEXT_CHARS = 300;
 
 /** Reads a page. Throws a `Refusal` when it is nested too deeply or has too many links. */
 export function extractHtml(bytes: Uint8Array, options: { contentType?: string } = {}): Extraction {
@@ -25,14 +26,14 @@ export function extractHtml(bytes: Uint8Array, options: { contentType?: string }
   const blocks = outline.lines.filter((_, index) => kept[index]).map((line) => blockOf(line, text));
   const links = outline.links.map(({ href, start, end, alt, line }) => ({
     href,
-    text: kept[line] ? text.slice(start, end).trim() || alt : "",
+    text: end === start ? alt : kept[line] ? text.slice(start, Math.min(end, start + LINK_TEXT_CHARS)).trim() : "",
   }));
   content.title ||= blocks.find((block) => block.level)?.text ?? "";
 
   const extraction: Extraction = { ...page, content: { ...content, blocks }, links };
-  const chars = blocks.reduce((sum, block) => sum + block.text.length, 0);
-  if (metadata.hasPassword && chars < SIGN_IN_CHARS) extraction.signIn = true;
-  if (metadata.hasScripts && chars < SHELL_CHARS) extraction.shell = true;
+  if (metadata.hasPassword && blocks.reduce((sum, block) => sum + block.text.length, 0) < SIGN_IN_CHARS)
+    extraction.signIn = true;
+  if (metadata.hasScripts && blocks.every((block) => PLACEHOLDER.test(block.text))) extraction.shell = true;
   return extraction;
 }
 

@@ -22,7 +22,9 @@ export function selectMainText({ lines, regions }: Outline, isStory: boolean): U
   const visible = selection.kept.slice();
   const title = selection.find((line) => isTitle(line) && !isLinked(line));
   const hasMain = narrowToMain(selection, withRole(MAIN));
-  dropFurniture(selection, withRole(NAVIGATION | MARGIN | FURNITURE));
+  dropFurniture(selection, withRole(MARGIN | FURNITURE));
+  // Second, so that a table of contents is weighed against the content alone.
+  dropFurniture(selection, withRole(NAVIGATION));
   if (!hasMain) dropLeadingLinks(selection);
   if (isStory) trimStory(selection, regions);
 
@@ -41,10 +43,12 @@ function dropHidden(selection: Selection, hidden: Region[]): void {
   if (hidden.length === 0) return;
   const size = selection.measure(chars);
   const titles = selection.measure((line) => Number(isTitle(line)));
-  const isPage = (region: Region) =>
-    size(region) > size(selection.all) / 2 &&
-    ((region.roles | region.holds) & (MAIN | ARTICLE) ||
-      (titles(region) > 0 && titles(region) === titles(selection.all)));
+  const isPage = (region: Region) => {
+    if (size(region) <= size(selection.all) / 2) return false;
+    if ((region.roles | region.holds) & (MAIN | ARTICLE)) return true;
+    if (size(region) === size(selection.all) && size(region) > LONG_TEXT_CHARS) return true;
+    return titles(region) > 0 && titles(region) === titles(selection.all);
+  };
   selection.drop(hidden.filter((region) => !isPage(region)));
 }
 
@@ -72,18 +76,20 @@ function dropFurniture(selection: Selection, suspects: Region[]): void {
     const { roles, holds, within, first, end } = region;
     if ((roles | holds) & MAIN) return true;
     const isBulk = size(region) > size(selection.all) / 2;
-    if (roles & NAVIGATION) {
-      // A table of contents follows the title, on a page that has little else.
-      const followsTitle = title >= 0 && title < end && !(within & MARGIN);
-      const alone = size(selection.all) - size(region) <= size({ first: title, end: title + 1 });
-      return followsTitle && (within & (MAIN | ARTICLE) ? isBulk : alone);
-    }
     // A wrapper is often named after what stands beside the content, as in `content-sidebar-wrap`.
     const hasTitle = first <= title && title < end;
     const hasProse = prose(region) > prose(selection.all) / 2;
     if (hasProse && (prose(region) > LONG_TEXT_CHARS || (roles | holds) & ARTICLE)) return true;
-    if (hasTitle && (roles & FURNITURE ? isBulk || hasProse : isBulk && hasProse)) return true;
-    if (roles & FURNITURE) return Boolean(within & SECTION) && prose(region) > 0.75 * size(region);
+    if (hasTitle && (roles & MARGIN ? isBulk && hasProse : isBulk || hasProse)) return true;
+    if (roles & NAVIGATION) {
+      // A table of contents follows the title, on a page that has little else.
+      if (title < 0 || title >= first) return false;
+      if (within & (MAIN | ARTICLE)) return isBulk;
+      return size(selection.all) - size(region) <= size({ first: title, end: title + 1 });
+    }
+    // Manuals call a boxed note inside a section a sidebar.
+    const isNote = roles & MARGIN && within & SECTION && within & MAIN;
+    if (roles & FURNITURE && !isNote) return Boolean(within & SECTION) && prose(region) > 0.75 * size(region);
     return Boolean(within & (MAIN | ARTICLE | SECTION)) && (hasTitle || linked(region) < 0.8 * size(region));
   };
   selection.drop(suspects.filter((region) => !isContent(region)));

@@ -50,9 +50,6 @@ export class Metadata {
       case "html":
         this.#language ||= attributes.get(ATTRIBUTE.lang);
         break;
-      case "input":
-        this.hasPassword ||= attributes.keyword(ATTRIBUTE.type) === "password";
-        break;
       case "base": {
         const href = attributes.get(ATTRIBUTE.href).trim();
         if (href && !/^(?:data|javascript):/i.test(href)) this.#page.base ??= href;

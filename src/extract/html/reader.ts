@@ -3,9 +3,9 @@ import { LIMITS } from "../../limits.js";
 import { ATTRIBUTE, type Attributes } from "./attributes.js";
 import { MARKER_CHARS, markerOf } from "./markers.js";
 import type { Metadata } from "./metadata.js";
-import type { Line, LinkSpan, Outline, Region } from "./outline.js";
+import { createRegion, type Line, type LinkSpan, type Outline, type Region } from "./outline.js";
 import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf } from "./roles.js";
-import { BLOCK, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
+import { BLOCK, FORMATTING, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
 import { cleanText, TextBuffer } from "./text.js";
 import type { Visitor } from "./walker.js";
 
@@ -13,10 +13,14 @@ const A = tagId("a");
 const DIV = tagId("div");
 const DT = tagId("dt");
 const DFN = tagId("dfn");
+const SECTION = tagId("section");
+const SPAN = tagId("span");
 const TEMPLATE = tagId("template");
 
 const PERMALINK = /^ ?(?:[¶#§∞⚓\ue000-\uf8ff]|🔗)\ufe0f?$/u;
 const PERMALINK_CHARS = 4;
+/** An id made from a hash or a clock. It may differ on each request, which would make the page seem changed. */
+const GENERATED_ID = /(?=[a-f]{0,7}\d)[a-f\d]{8}|^:/i;
 
 /** Turns the elements of a page into its outline, and hands those that describe the page to `metadata`. */
 export class Reader implements Visitor {
@@ -40,10 +44,12 @@ export class Reader implements Visitor {
   #level = 0;
   #term = false;
   #anchor = "";
+  #labelEnd = 0;
 
   /** An id that leads to whatever text comes next, good while the text still has the length `#nextAnchorAt`. */
   #nextAnchor = "";
   #nextAnchorAt = -1;
+  #nextAnchorIsSection = false;
   #link: LinkSpan | undefined;
   #inHead = true;
 
@@ -63,7 +69,7 @@ export class Reader implements Visitor {
     const { flags } = tag;
     if (this.#silentDepth === 0) {
       const roles = rolesOf(tag, attributes);
-      const isBlock = (flags & BLOCK) !== 0 || (roles & (CHOSEN | MAIN)) !== 0;
+      const isBlock = (flags & BLOCK) !== 0 || ((roles & (CHOSEN | MAIN)) !== 0 && !(flags & FORMATTING));
       if (isBlock) this.#breakAt(tag);
       else if (flags & SPACED) this.#text.space();
       // A hidden block may yet turn out to be the whole page, so it is read and judged later.
@@ -76,7 +82,7 @@ export class Reader implements Visitor {
     }
     if (flags & NOTABLE) this.#openNotable(tag, attributes, depth);
     else if (tag.id === TEMPLATE) this.#templateDepth = depth;
-    else if (this.#inHead && !(flags & HEAD) && !((this.#region?.roles ?? 0) & HIDDEN)) this.#inHead = false;
+    else if (this.#inHead && !(flags & HEAD) && !this.#isHidden()) this.#inHead = false;
   }
 
   close(tag: Tag, depth: number): void {
@@ -90,7 +96,10 @@ export class Reader implements Visitor {
       if (depth !== this.#silentDepth) return;
       this.#silentDepth = 0;
     }
-    if (depth === this.#labelDepth) this.#labelDepth = 0;
+    if (depth === this.#labelDepth) {
+      this.#labelDepth = 0;
+      this.#labelEnd = this.#text.length;
+    }
     const region = this.#region;
     if (region?.depth === depth) {
       this.#breakAt(tag);
@@ -117,16 +126,7 @@ export class Reader implements Visitor {
     if (marker.includes && !this.#sawInclude) {
       this.#sawInclude = true;
       this.#endLine();
-      const before = {
-        roles: IGNORED,
-        within: 0,
-        holds: 0,
-        first: 0,
-        end: this.#lines.length,
-        parent: undefined,
-        depth: 0,
-      };
-      if (marker.index) this.#regions.unshift(before);
+      if (marker.index) this.#regions.unshift({ ...createRegion(IGNORED, 0, 0), end: this.#lines.length });
     }
     this.#text.space();
     this.#indexing = marker.index ?? this.#indexing;
@@ -139,29 +139,43 @@ export class Reader implements Visitor {
   }
 
   #openRegion(roles: number, depth: number): void {
-    const first = this.#lines.length;
-    const parent = this.#region;
-    const within = parent ? parent.roles | parent.within : 0;
-    this.#region = { roles, within, holds: 0, first, end: first, parent, depth };
+    this.#region = createRegion(roles, this.#lines.length, depth, this.#region);
     this.#regions.push(this.#region);
+  }
+
+  #isHidden(): boolean {
+    return ((this.#region?.roles ?? 0) & HIDDEN) !== 0;
+  }
+
+  #inContent(): boolean {
+    return this.#silentDepth === 0 && this.#indexing && !this.#region?.peripheral;
   }
 
   /** Follows headings and terms, and the ids that lead to them. */
   #noteLabel(tag: Tag, attributes: Attributes, depth: number): void {
     const id = attributes.get(ATTRIBUTE.id) || (tag.id === A ? attributes.get(ATTRIBUTE.name) : "");
     const position = this.#text.length;
-    if (tag.level > 0 || tag.id === DT || (tag.id === DFN && position === this.#lineStart && this.#labelDepth === 0)) {
+    const startsLine = position === this.#lineStart;
+    if (tag.level > 0 || tag.id === DT || (tag.id === DFN && startsLine && this.#labelDepth === 0)) {
       this.#labelDepth = depth;
       this.#level = tag.level;
       this.#term = tag.level === 0;
       this.#anchor = id;
-    } else if (id !== "" && (tag.flags & BLOCK || tag.id === A || tag.name === "span")) {
-      if (this.#labelDepth > 0) this.#anchor ||= id;
-      else if (position === this.#lineStart && (tag.flags & BLOCK || this.#nextAnchorAt !== position)) {
-        this.#nextAnchor = id;
-        this.#nextAnchorAt = position;
-      }
+    } else if (id !== "" && this.#labelDepth > 0) {
+      this.#anchor ||= id;
+    } else if (id !== "" && startsLine) {
+      // A section's own id outranks the aliases and index marks that follow it.
+      const leads = tag.flags & BLOCK || ((tag.id === A || tag.id === SPAN) && this.#nextAnchorAt !== position);
+      if (!leads) return;
+      this.#nextAnchor = id;
+      this.#nextAnchorAt = position;
+      this.#nextAnchorIsSection = tag.id === SECTION;
     }
+  }
+
+  #inheritedAnchor(): string {
+    const leadsHere = this.#nextAnchorAt === this.#lineStart && !(this.#term && this.#nextAnchorIsSection);
+    return leadsHere && !GENERATED_ID.test(this.#nextAnchor) ? this.#nextAnchor : "";
   }
 
   #breakAt(tag: Tag): void {
@@ -174,8 +188,9 @@ export class Reader implements Visitor {
     const end = this.#text.length;
     if (end > start) {
       const level = this.#level;
-      const term = this.#term;
-      const anchor = level > 0 || term ? this.#anchor || (this.#nextAnchorAt === start ? this.#nextAnchor : "") : "";
+      // A `<dfn>` that merely begins a sentence does not make the sentence a term.
+      const term = this.#term && (this.#labelDepth > 0 || this.#labelEnd === end);
+      const anchor = level > 0 || term ? this.#anchor || this.#inheritedAnchor() : "";
       this.#lines.push({ start, end, linkChars: this.#linkChars, level, term, anchor });
       this.#text.endLine();
       this.#lineStart = this.#text.length;
@@ -192,17 +207,22 @@ export class Reader implements Visitor {
     switch (tag.name) {
       case "a":
         this.#inHead = false;
+        this.#closeLink();
         if (attributes.has(ATTRIBUTE.href)) this.#link = this.#addLink(attributes, ATTRIBUTE.href);
         break;
       case "area":
-        if (attributes.has(ATTRIBUTE.href)) this.#addLink(attributes, ATTRIBUTE.href).alt = altOf(attributes);
+        if (attributes.has(ATTRIBUTE.href)) this.#addLink(attributes, ATTRIBUTE.href).alt = this.#altOf(attributes);
         break;
       case "frame":
       case "iframe":
         if (attributes.has(ATTRIBUTE.src)) this.#addLink(attributes, ATTRIBUTE.src);
         break;
       case "img":
-        if (this.#link) this.#link.alt ||= altOf(attributes);
+        if (this.#link) this.#link.alt ||= this.#altOf(attributes);
+        break;
+      case "input":
+        // A sign-in box in a sidebar does not make a sign-in page.
+        this.#metadata.hasPassword ||= this.#inContent() && attributes.keyword(ATTRIBUTE.type) === "password";
         break;
       case "body":
         this.#inHead = false;
@@ -210,6 +230,8 @@ export class Reader implements Visitor {
       default:
         // Inside a drawing, `<title>` is a tooltip.
         if (tag.name === "title" && this.#silentDepth !== depth) break;
+        // A refresh in `<noscript>` leads to an apology, not to the page's new home.
+        if (attributes.has(ATTRIBUTE["http-equiv"]) && this.#isHidden()) break;
         if (this.#metadata.addElement(tag.name, attributes, this.#inHead)) this.#capturedDepth = depth;
     }
   }
@@ -225,6 +247,10 @@ export class Reader implements Visitor {
     return link;
   }
 
+  #altOf(attributes: Attributes): string {
+    return this.#inContent() ? cleanText(attributes.get(ATTRIBUTE.alt)) : "";
+  }
+
   #closeLink(): void {
     const link = this.#link;
     if (!link) return;
@@ -237,8 +263,4 @@ export class Reader implements Visitor {
     }
     link.end = this.#text.length;
   }
-}
-
-function altOf(attributes: Attributes): string {
-  return cleanText(attributes.get(ATTRIBUTE.alt));
 }

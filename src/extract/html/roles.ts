@@ -1,5 +1,5 @@
 import { ATTRIBUTE, type Attributes } from "./attributes.js";
-import { BLOCK, CONTAINER, type Tag } from "./tags.js";
+import { BLOCK, CONTAINER, KNOWN_TAG_COUNT, type Tag, tagId } from "./tags.js";
 import { each, Vocabulary } from "./vocabulary.js";
 
 // What the markup of an element says of its content. An element may have several roles.
@@ -11,10 +11,11 @@ export const IGNORED = 1 << 1;
 export const MAIN = 1 << 2;
 export const ARTICLE = 1 << 3;
 export const HIDDEN = 1 << 4;
+/** By its tag, role, class or id. */
 export const NAVIGATION = 1 << 5;
 /** A header, footer or aside: the site's when it stands outside the content, else part of the content. */
 export const MARGIN = 1 << 6;
-/** Its class or id names a part of the site, such as a sidebar or cookie banner. */
+/** Another part of the site, such as a sidebar or cookie banner. */
 export const FURNITURE = 1 << 7;
 /** Its class or id names what surrounds a story, such as comments or related stories. Elsewhere that is content. */
 export const TRIMMING = 1 << 8;
@@ -36,29 +37,34 @@ const STORY_WORD = 1 << 15;
 const BODY_WORD = 1 << 16;
 const PUBLIC_ROLES = FOLD - 1;
 
-const BY_TAG = new Map([
+const BY_TAG = new Uint16Array(KNOWN_TAG_COUNT);
+for (const [name, roles] of [
   ...each("main", MAIN),
   ...each("article", ARTICLE),
-  ...each("nav search dialog", NAVIGATION),
+  ...each("nav", NAVIGATION),
+  ...each("search dialog", FURNITURE),
   ...each("header footer aside", MARGIN),
   ...each("form", FORM),
   ...each("section", SECTION),
   ...each("noscript", HIDDEN),
-]);
+]) {
+  BY_TAG[tagId(name)] = roles;
+}
 
 const BY_ARIA_ROLE = new Map([
   ...each("main", MAIN),
   ...each("article", ARTICLE),
-  ...each("navigation search dialog alertdialog menu menubar toolbar", NAVIGATION),
+  ...each("navigation menu menubar", NAVIGATION),
+  ...each("search dialog alertdialog toolbar", FURNITURE),
   ...each("banner contentinfo complementary", MARGIN),
   ...each("tabpanel region", FOLD),
 ]);
 
 const BY_WORD = new Vocabulary([
-  ...each("nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav menu menubar", FURNITURE),
+  ...each("nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav menu menubar", NAVIGATION),
   ...each("breadcrumb breadcrumbs pagination pager toolbar topbar skip skiplink sidebar sphinxsidebar", FURNITURE),
   ...each("cookie cookies consent gdpr share sharing sharedaddy social newsletter modal popup respond", FURNITURE),
-  ...each("advert advertisement ads printfooter catlinks", FURNITURE),
+  ...each("advert advertisement ads printfooter catlinks commentform", FURNITURE),
   ...each("header footer masthead colophon", MARGIN),
   ...each("comment comments commentlist disqus related relatedposts recommended popular trending", TRIMMING),
   ...each("promo ad sponsored subscribe subscription signup widget byline author bio tags meta", TRIMMING),
@@ -88,16 +94,17 @@ const DECLARING = CHOOSING | IGNORING | SWIFTYPE | HIDING | ATTRIBUTE.role | ATT
 const LAYOUT_ID_CHARS = 24;
 
 export function rolesOf(tag: Tag, attributes: Attributes): number {
-  let roles = tag.flags & BLOCK ? (BY_TAG.get(tag.name) ?? 0) : 0;
+  let roles = tag.flags & BLOCK ? (BY_TAG[tag.id] as number) : 0;
   if (attributes.has(ATTRIBUTE.class)) {
-    roles |= classRoles(attributes);
-    if (tag.flags & BLOCK && tag.level === 0) roles |= wordRoles(attributes, ATTRIBUTE.class);
+    // Words in the class of an inline element or heading name a style, as `comment` does in highlighted code.
+    roles |= namedRoles(attributes, ATTRIBUTE.class) & (tag.flags & BLOCK && tag.level === 0 ? ~0 : HIDDEN);
   }
   if (tag.flags & CONTAINER && attributes.has(ATTRIBUTE.id) && !(roles & SECTION)) {
     const chars = attributes.end(ATTRIBUTE.id) - attributes.start(ATTRIBUTE.id);
-    if (chars <= LAYOUT_ID_CHARS) roles |= wordRoles(attributes, ATTRIBUTE.id);
+    if (chars <= LAYOUT_ID_CHARS) roles |= namedRoles(attributes, ATTRIBUTE.id);
   }
   if (attributes.has(DECLARING)) roles |= declaredRoles(attributes);
+  if (roles & FORM && roles & TRIMMING) roles |= FURNITURE;
   if (roles & FOLD) roles &= ~HIDDEN;
   return roles & PUBLIC_ROLES;
 }
@@ -114,24 +121,12 @@ function declaredRoles(attributes: Attributes): number {
   return hidden ? roles | HIDDEN : roles;
 }
 
-function classRoles(attributes: Attributes): number {
-  const { source } = attributes;
-  const end = attributes.end(ATTRIBUTE.class);
-  let start = attributes.start(ATTRIBUTE.class);
-  let roles = 0;
-  for (let index = start; index <= end; index++) {
-    if (index < end && source.charCodeAt(index) > 0x20) continue;
-    roles |= HIDING_CLASSES.find(source, start, index) ?? 0;
-    start = index + 1;
-  }
-  return roles;
-}
-
-/** Looks up each word of a value such as `site-footer mainNav`. */
-function wordRoles(attributes: Attributes, attribute: number): number {
+/** Looks up each name, and each word, of a value such as `site-footer mainNav`. */
+function namedRoles(attributes: Attributes, attribute: number): number {
   const { source } = attributes;
   const end = attributes.end(attribute);
   let start = attributes.start(attribute);
+  let nameStart = start;
   let roles = 0;
   let qualified = false;
   let previous = SITE_WORD;
@@ -148,6 +143,8 @@ function wordRoles(attributes: Attributes, attribute: number): number {
       if (word === BODY_WORD && previous === STORY_WORD) roles |= STORY_BODY;
       previous = word;
       if (code <= 0x20) {
+        roles |= HIDING_CLASSES.find(source, nameStart, index) ?? 0;
+        nameStart = index + 1;
         qualified = false;
         previous = SITE_WORD;
       }

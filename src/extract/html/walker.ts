@@ -2,7 +2,7 @@ import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import { Refusal } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import { Attributes } from "./attributes.js";
-import { BLOCK, createTag, FOREIGN, FORMATTING, KNOWN_TAG_COUNT, TAGS, type Tag, tagId, VOID } from "./tags.js";
+import { BLOCK, createTag, FOREIGN, FORMATTING, KNOWN_TAG_COUNT, SILENT, TAGS, type Tag, tagId, VOID } from "./tags.js";
 
 /** Each `open` gets one `close` with the same depth, which no other open element has. Offsets are into the source. */
 export interface Visitor {
@@ -22,7 +22,7 @@ export function walk(source: string, isXhtml: boolean, visitor: Visitor): void {
 }
 
 const P = tagId("p");
-const BR = tagId("br");
+const BR = TAGS.find("br", 0, 2) as Tag;
 const TABLE = tagId("table");
 const SVG = tagId("svg");
 const TEMPLATE = tagId("template");
@@ -97,7 +97,7 @@ class Walker implements TokenizerCallbacks {
     this.onopentagend();
     const { flags } = this.#tag;
     // Browsers leave `<span/>` open, but its author meant it to be empty, and thousands of them are not nesting.
-    const closes = this.#isXhtml || this.#foreign > 0 || !(flags & (BLOCK | FORMATTING));
+    const closes = this.#isXhtml || this.#foreign > 0 || !(flags & (BLOCK | FORMATTING | SILENT));
     if (closes && !(flags & VOID)) this.#closeThrough(this.#depth);
   }
 
@@ -107,10 +107,11 @@ class Walker implements TokenizerCallbacks {
     if (depth > 0) {
       // A stray end tag in a cell closes nothing outside its table.
       if (depth >= this.#depthOf(TABLE) || tag.id === TEMPLATE) this.#closeAt(depth);
-    } else if (tag.flags & BLOCK || tag.id === BR) {
+    } else if (tag.flags & BLOCK || tag === BR) {
       // Unmatched, it still parts the words around it.
       this.#attributes.clear();
-      this.#visitor.open(TAGS.find("br", 0, 2) as Tag, this.#attributes, this.#depth + 1);
+      this.#tag = BR;
+      this.onopentagend();
     }
   }
 
@@ -154,8 +155,13 @@ class Walker implements TokenizerCallbacks {
   #closeImplied(tag: Tag): void {
     for (const id of tag.ends) {
       const depth = this.#depthOf(id);
-      if (depth > 0 && tag.within.every((fence) => this.#depthOf(fence) < depth)) this.#closeAt(depth);
+      if (depth > 0 && !this.#isFenced(tag, depth)) this.#closeAt(depth);
     }
+  }
+
+  #isFenced(tag: Tag, depth: number): boolean {
+    for (const id of tag.within) if (this.#depthOf(id) > depth) return true;
+    return false;
   }
 
   #closeAt(depth: number): void {
