@@ -54,7 +54,11 @@ for (const [behaviour, html, expected] of [
     "<p>x<section id=cookies><h2>Cookies</h2><pre><span class=comment>y</span></pre></section>",
     ["x", "Cookies", "y"],
   ],
-  ["a manual keeps a boxed note", "<main><section>x<aside class=sidebar>y</aside></section></main>", ["x", "y"]],
+  [
+    "a manual keeps a boxed note",
+    "<main><section>x<aside class=sidebar><p class=sidebar-title>y</aside></section></main>",
+    ["x", "y"],
+  ],
   ["a forum keeps its comments", "<h1>T</h1><div class=comment>a</div>", ["T", "a"]],
   [
     "a story loses its comments and teasers",

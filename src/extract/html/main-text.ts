@@ -88,7 +88,7 @@ function dropFurniture(selection: Selection, suspects: Region[]): void {
       return size(selection.all) - size(region) <= size({ first: title, end: title + 1 });
     }
     // Manuals call a boxed note inside a section a sidebar.
-    const isNote = roles & MARGIN && within & SECTION && within & MAIN;
+    const isNote = (roles | within) & MARGIN && within & SECTION && within & MAIN;
     if (roles & FURNITURE && !isNote) return Boolean(within & SECTION) && prose(region) > 0.75 * size(region);
     return Boolean(within & (MAIN | ARTICLE | SECTION)) && (hasTitle || linked(region) < 0.8 * size(region));
   };
