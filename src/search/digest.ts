@@ -4,8 +4,9 @@
 // Span: [kind << 12 | entries] [characters since the span before] entry...
 // Entry: 15 bits of a term's hash, then a bit that is set on the parts of an identifier, which follow the whole.
 // Hashes collide now and then, so a digest only ever orders pages; the engine decides which ones match.
-import { hashOf, type Word } from "./words.js";
+import type { Word } from "./words.js";
 
+/** The kinds up to `term` make up the text, and are tested for by that order. */
 export const Span = {
   text: 0,
   linkList: 1,
@@ -17,11 +18,15 @@ export const Span = {
   /** The whole title, or its first segment. */
   title: 6,
   titleSegment: 7,
-  /** The title once more, unstemmed. */
-  titleForms: 8,
+  /** One hash for all of a title, unstemmed. */
+  name: 8,
   description: 9,
   url: 10,
   inlink: 11,
+  /** A block of a few words, such as a cell. The words come again as text. */
+  label: 12,
+  /** A word that opens a block and is then explained, as in "abs(x)". It comes again as text. */
+  signature: 13,
 } as const;
 
 export const KIND_SHIFT = 12;
@@ -45,7 +50,7 @@ export class DigestWriter {
 
   add({ hash, parts }: Word): void {
     this.addHash(hash);
-    for (let at = 0; at < parts.length; at++) this.addHash(hashOf(parts[at] as string), 1);
+    for (const part of parts) this.addHash(part.hash, 1);
   }
 
   addHash(hash: number, partBit = 0): void {
@@ -54,8 +59,13 @@ export class DigestWriter {
     (this.#entries[this.#header] as number)++;
   }
 
-  finish(): Uint8Array {
-    return new Uint8Array(this.#entries.buffer.slice(0, this.#length * 2));
+  /** Hands over a copy and starts afresh. */
+  take(): Uint8Array {
+    const digest = new Uint8Array(this.#entries.buffer.slice(0, this.#length * 2));
+    this.#length = 0;
+    this.#offset = 0;
+    if (this.#entries.length > 1 << 21) this.#entries = new Uint16Array(1024);
+    return digest;
   }
 
   #push(value: number): void {

@@ -1,8 +1,8 @@
 /** A condition on a page's terms, which are already analysed. `any` and `all` are never empty. */
 export type Clause =
   | string
-  /** Terms in a row; with `parts`, inside one identifier. */
-  | { phrase: string[]; parts?: boolean }
+  /** Terms in a row, in either field of the entry unless one is named. */
+  | { phrase: string[]; field?: "text" | "extra" }
   | { any: Clause[] }
   | { all: Clause[] }
   | { keep: Clause; without: Clause };
@@ -49,8 +49,8 @@ export interface Profile {
 export interface Engine {
   /** All zero for a site that has no index. Only a site with pages may be asked anything else. */
   statistics(siteId: number): Promise<SiteStatistics>;
-  /** How many pages have each term. Large numbers may be estimates; zero is exact. */
-  frequencies(siteId: number, terms: string[]): Promise<number[]>;
+  /** How many pages meet each clause. Large numbers may be estimates; zero is exact. */
+  frequencies(siteId: number, clauses: Clause[]): Promise<number[]>;
   /** Terms that begin with the prefix, the commonest first. */
   completions(siteId: number, prefix: string, limit: number): Promise<string[]>;
   retrieve(siteId: number, retrieval: Retrieval): Promise<Candidates>;

@@ -1,6 +1,6 @@
 import { digestEntries, HASH_MASK, KIND_SHIFT, MAX_ENTRIES, Span } from "./digest.js";
 import type { Profile, SiteStatistics } from "./engine.js";
-import { formsHash } from "./entry.js";
+import { nameKey } from "./keys.js";
 import type { QueryWord } from "./plan.js";
 import { hashOf } from "./words.js";
 
@@ -11,7 +11,7 @@ export interface Place {
   score: number;
 }
 
-/** How well a page answers a query. Every measure runs from 0 to 1. */
+/** How well a page answers a query. Every measure runs from 0 to about 1. */
 export interface Evidence {
   /** BM25 of the whole page. */
   text: number;
@@ -20,155 +20,157 @@ export interface Evidence {
   /** Neighbours in the query are neighbours in the page. */
   proximity: number;
   /** The title is the query, inflections and all. */
-  exactTitle: number;
-  /** By kind of span: the greatest share of the query that one span holds. */
-  share: Float64Array;
-  /** By kind of span: the same, less for each other word in the span. */
-  fit: Float64Array;
+  exactTitle: boolean;
+  /** By kind of span: how nearly the best one is the query and nothing else. */
+  fit: number[];
   /** The best passages, best first. */
   places: Place[];
 }
 
-export const TUNING = { k1: 1.2, b: 0.6, part: 0.4, linkList: 0.3, sectionWords: 150, fitSlack: 0.5, lead: 1 };
+const BM25_K1 = 1.2;
+const BM25_B = 0.6;
+const USUAL_SECTION_WORDS = 150;
+/** What an occurrence counts for inside an identifier, or in a list of links. */
+const PART_WORTH = 0.25;
+const LINK_LIST_WORTH = 0.3;
+/** Once every word has occurred this often, more text tells nothing: only the page's names are read on. */
+const ENOUGH_OCCURRENCES = 40;
 /** One bit of a number stands for each word. */
 const RANKED_WORDS = 30;
 const PLACES = 3;
-const KINDS = 16;
 
 /** For each hash, 1 + the index of the query word that has it. Filled for one reading at a time. */
 const slots = new Uint8Array(HASH_MASK + 1);
 
 const saturate = (count: number, half: number) => count / (count + half);
 
-/** Reads the digests of candidates for one query. */
-export class EvidenceReader {
-  readonly #hashes: number[][];
-  readonly #inlinkHashes: number[][];
-  /** Inverse document frequencies that add up to 1. */
+function firstMatch(entries: Uint16Array, table: Uint8Array, start: number, end: number): number {
+  let at = start;
+  while (at < end && table[(entries[at] as number) >> 1] === 0) at++;
+  return at;
+}
+
+/** How much of a name the query's words make up. Early words weigh more: a signature names its subject first. */
+function coverage(entries: Uint16Array, start: number, end: number): number {
+  let matched = 0;
+  let total = 0;
+  for (let at = start, position = 1; at < end; position++) {
+    const whole = slots[(entries[at++] as number) >> 1] !== 0;
+    let parts = 0;
+    let matchedParts = 0;
+    for (; at < end && (entries[at] as number) & 1; at++, parts++) {
+      if (slots[(entries[at] as number) >> 1] !== 0) matchedParts++;
+    }
+    const worth = whole ? 1 : matchedParts / (parts || 1);
+    matched += worth / position;
+    total += (1 + worth) / 2 / position;
+  }
+  return matched / total;
+}
+
+/** The running counts of one page's reading. */
+class Tally {
+  readonly fit: number[] = new Array(Object.keys(Span).length).fill(0);
+  readonly places: Place[] = [];
+  readonly counts: Float64Array;
+  /** For each word, how often it stood near the one before it in the query. */
+  readonly pairs: Float64Array;
+  bestSection = 0;
+  hasName = false;
   readonly #weights: number[];
-  readonly #forms: number;
-  readonly #averageWords: number;
+  readonly #sectionCounts: Float64Array;
+  /** Bits of the words that the page has often enough, and that the section's heading has. */
+  #plentiful = 0;
+  #inHeading = 0;
+  #section = -1;
 
-  constructor(queryWords: QueryWord[], site: SiteStatistics) {
-    const distinct = [...new Map(queryWords.map((word) => [word.terms[0] ?? word.form, word])).values()];
-    const words = distinct.slice(0, RANKED_WORDS);
-    const hashes = (terms: string[]) => terms.map((term) => hashOf(term) & HASH_MASK);
-    this.#hashes = words.map((word) => hashes(word.terms.length > 0 ? word.terms : word.parts));
-    this.#inlinkHashes = words.map((word) => hashes(word.inlinkTerms));
-    const rarities = words.map(({ pages }) => Math.log((site.pages + 1) / (Math.min(pages, site.pages) + 0.5)));
-    const sum = rarities.reduce((a, b) => a + b, 0);
-    this.#weights = rarities.map((rarity) => rarity / sum);
-    this.#forms = formsHash(queryWords) & HASH_MASK;
-    this.#averageWords = site.words / site.pages || 1;
+  constructor(weights: number[]) {
+    this.#weights = weights;
+    const words = weights.length;
+    const numbers = new Float64Array(words * 3);
+    this.counts = numbers.subarray(0, words);
+    this.pairs = numbers.subarray(words, words * 2);
+    this.#sectionCounts = numbers.subarray(words * 2);
   }
 
-  read(profile: Profile): Evidence {
-    const evidence: Evidence = {
-      text: 0,
-      section: 0,
-      proximity: 0,
-      exactTitle: 0,
-      share: new Float64Array(KINDS),
-      fit: new Float64Array(KINDS),
-      places: [],
-    };
-    if (profile.inlinkDigest) this.#scan(profile.inlinkDigest, this.#inlinkHashes, 0, evidence);
-    this.#scan(profile.digest, this.#hashes, profile.words, evidence);
-    return evidence;
-  }
-
-  #scan(digest: Uint8Array, hashes: number[][], pageWords: number, evidence: Evidence): void {
-    for (const [index, each] of hashes.entries()) for (const hash of each) slots[hash] = index + 1;
-    const entries = digestEntries(digest);
-    const weights = this.#weights;
-    const counts = weights.map(() => 0);
-    const sectionCounts = weights.map(() => 0);
-    const pairs = weights.map(() => 0);
+  read(entries: Uint16Array, nameHash: number): void {
+    const everyWord = 2 ** this.#weights.length - 1;
     let offset = 0;
-    let section = -1;
     let sectionStart = 0;
-    let sectionMatched = false;
-    let headingWords = 0;
-    const endSection = (at: number) => {
-      const score = this.#bm25(sectionCounts, (at - sectionStart) / TUNING.sectionWords);
-      evidence.section = Math.max(evidence.section, score);
-      sectionCounts.fill(0);
-      sectionMatched = false;
-    };
-
+    let matched = false;
     for (let at = 0; at < entries.length; ) {
       const kind = (entries[at] as number) >> KIND_SHIFT;
       const start = at + 2;
-      const end = start + ((entries[at] as number) & MAX_ENTRIES);
       offset += entries[at + 1] as number;
-      if (kind === Span.heading || kind === Span.anchoredTerm) {
-        if (sectionMatched) endSection(at);
-        section = offset;
-        sectionStart = at;
-        headingWords = 0;
-      }
-      at = end;
-      if (kind === Span.titleForms) {
-        if ((entries[start] as number) >> 1 === this.#forms && evidence.share[Span.title]) evidence.exactTitle = 1;
+      at = start + ((entries[at] as number) & MAX_ENTRIES);
+      if (kind <= Span.linkList) {
+        if (this.#plentiful === everyWord) continue;
+      } else if (kind === Span.heading || kind === Span.anchoredTerm) {
+        if (matched) this.#endSection(start - sectionStart);
+        matched = false;
+        sectionStart = start;
+        this.#section = offset;
+        this.#inHeading = 0;
+      } else if (kind === Span.name) {
+        this.hasName ||= (entries[start] as number) >> 1 === nameHash;
         continue;
       }
-      let first = start;
-      while (first < end && slots[(entries[first] as number) >> 1] === 0) first++;
-      if (first === end) continue;
-
-      const counted = kind <= Span.term || kind === Span.description;
-      let found = 0;
-      let whole = 0;
-      let adjacent = 0;
-      for (let next = first, last = -1, lastAt = 0; next < end; next++) {
-        const entry = entries[next] as number;
-        const word = (slots[entry >> 1] as number) - 1;
-        if (word < 0) continue;
-        found |= 1 << word;
-        if ((entry & 1) === 0) whole |= 1 << word;
-        if (counted || kind === Span.title) {
-          const worth = (entry & 1 ? TUNING.part : 1) * (kind === Span.linkList ? TUNING.linkList : 1);
-          const gap = next - lastAt + (word === last + 1 ? 0 : 1);
-          const closeness = last >= 0 && Math.abs(word - last) === 1 ? 1 / (gap * gap) : 0;
-          (pairs[Math.max(word, last)] as number) += worth * closeness;
-          adjacent += closeness;
-          (counts[word] as number) += worth;
-          if (counted) (sectionCounts[word] as number) += worth;
-          sectionMatched = true;
-        }
-        last = word;
-        lastAt = next;
-      }
-
-      const share = this.#share(found, whole);
-      const fit = kind > Span.linkList ? share * share * fitOf(entries, start, end) : 0;
-      evidence.share[kind] = Math.max(evidence.share[kind] as number, share);
-      evidence.fit[kind] = Math.max(evidence.fit[kind] as number, fit);
-      if (kind <= Span.term) {
-        const inContext = this.#share(found | headingWords, whole | headingWords);
-        const score = (share + inContext + fit + 0.5 * saturate(adjacent, 1)) * (kind === Span.linkList ? 0.7 : 1);
-        keepPlace(evidence.places, offset, section, score);
-        if (offset === section) headingWords = whole;
-      }
+      if (firstMatch(entries, slots, start, at) === at) continue;
+      this.#span(kind, offset, entries, start, at);
+      matched = true;
     }
-    if (sectionMatched) endSection(entries.length);
-    for (const each of hashes) for (const hash of each) slots[hash] = 0;
-
-    const length = pageWords / this.#averageWords;
-    evidence.text = this.#bm25(counts, length);
-    evidence.proximity = pairs.reduce(
-      (sum, count, word) => sum + Math.min(weights[word] ?? 0, weights[word - 1] ?? 0) * 2 * saturate(count, 1),
-      0,
-    );
+    if (matched) this.#endSection(entries.length - sectionStart);
   }
 
-  #bm25(counts: number[], relativeLength: number): number {
-    const half = TUNING.k1 * (1 - TUNING.b + TUNING.b * relativeLength);
+  bm25(counts: Float64Array, relativeLength: number): number {
+    const half = BM25_K1 * (1 - BM25_B + BM25_B * relativeLength);
     let score = 0;
     for (let word = 0; word < counts.length; word++) {
       score += (this.#weights[word] as number) * saturate(counts[word] as number, half);
     }
     return score;
+  }
+
+  #endSection(words: number): void {
+    this.bestSection = Math.max(this.bestSection, this.bm25(this.#sectionCounts, words / USUAL_SECTION_WORDS));
+    for (let word = 0; word < this.#sectionCounts.length; word++) this.#sectionCounts[word] = 0;
+  }
+
+  #span(kind: number, offset: number, entries: Uint16Array, start: number, end: number): void {
+    const inText = kind <= Span.term;
+    const counted = inText || kind === Span.description || kind === Span.title;
+    let found = 0;
+    let whole = 0;
+    let adjacent = 0;
+    for (let at = start, last = -2, lastAt = 0; at < end; at++) {
+      const entry = entries[at] as number;
+      const word = (slots[entry >> 1] as number) - 1;
+      if (word < 0) continue;
+      found |= 1 << word;
+      if ((entry & 1) === 0) whole |= 1 << word;
+      if (!counted) continue;
+      const worth = (entry & 1 ? PART_WORTH : 1) * (kind === Span.linkList ? LINK_LIST_WORTH : 1);
+      if (Math.abs(word - last) === 1) {
+        const gap = at - lastAt + (word > last ? 0 : 1);
+        (this.pairs[Math.max(word, last)] as number) += worth / (gap * gap);
+        adjacent += 1 / (gap * gap);
+      }
+      (this.counts[word] as number) += worth;
+      if ((this.counts[word] as number) >= ENOUGH_OCCURRENCES) this.#plentiful |= 1 << word;
+      if (kind !== Span.title) (this.#sectionCounts[word] as number) += worth;
+      last = word;
+      lastAt = at;
+    }
+
+    const share = this.#share(found, whole);
+    const fit = kind > Span.linkList ? share * share * coverage(entries, start, end) : 0;
+    if (fit > (this.fit[kind] as number)) this.fit[kind] = fit;
+    if (inText || kind === Span.signature) {
+      const inContext = this.#share(found | this.#inHeading, whole | this.#inHeading);
+      const score = share + inContext + fit * (kind === Span.signature ? 0.5 : 1) + saturate(adjacent, 1) / 2;
+      this.#keepPlace(offset, kind === Span.linkList ? score * 0.7 : score);
+      if (offset === this.#section) this.#inHeading = whole;
+    }
   }
 
   #share(found: number, whole: number): number {
@@ -178,31 +180,63 @@ export class EvidenceReader {
     }
     return share;
   }
-}
 
-/** How much of a name the query's words make up. Early words weigh more: a signature names its subject first. */
-function fitOf(entries: Uint16Array, start: number, end: number): number {
-  let matched = 0;
-  let total = 0;
-  for (let at = start, position = 0; at < end; position++) {
-    const whole = slots[(entries[at++] as number) >> 1] !== 0;
-    let parts = 0;
-    let matchedParts = 0;
-    for (; at < end && (entries[at] as number) & 1; at++, parts++) {
-      if (slots[(entries[at] as number) >> 1] !== 0) matchedParts++;
-    }
-    const weight = 1 / (1 + position * TUNING.lead);
-    const worth = whole ? 1 : matchedParts / (parts || 1);
-    matched += weight * worth;
-    total += weight * (worth + (1 - worth) * TUNING.fitSlack);
+  #keepPlace(offset: number, score: number): void {
+    const { places } = this;
+    let at = places.length;
+    while (at > 0 && (places[at - 1] as Place).score < score) at--;
+    if (at === PLACES) return;
+    places.splice(at, 0, { offset, section: this.#section, score });
+    if (places.length > PLACES) places.pop();
   }
-  return matched / total;
 }
 
-function keepPlace(places: Place[], offset: number, section: number, score: number): void {
-  let at = places.length;
-  while (at > 0 && (places[at - 1] as Place).score < score) at--;
-  if (at === PLACES) return;
-  places.splice(at, 0, { offset, section, score });
-  if (places.length > PLACES) places.pop();
+/** Reads the digests of candidates for one query. */
+export class EvidenceReader {
+  readonly #hashes: number[][];
+  readonly #inlinkHashes: number[][];
+  /** Inverse document frequencies that add up to 1. */
+  readonly #weights: number[];
+  readonly #nameHash: number;
+  readonly #averageWords: number;
+
+  /** `name` is the query as a title would have it. */
+  constructor(queryWords: QueryWord[], name: string[], site: SiteStatistics) {
+    const distinct = new Map(queryWords.map((word) => [word.terms[0] ?? word.form, word]));
+    const words = [...distinct.values()].slice(0, RANKED_WORDS);
+    const hashes = (terms: string[]) => terms.map((term) => hashOf(term) & HASH_MASK);
+    this.#hashes = words.map((word) => hashes(word.terms));
+    this.#inlinkHashes = words.map((word) => hashes(word.inlinkTerms));
+    const rarities = words.map(({ pages }) => Math.log((site.pages + 1) / (Math.min(pages, site.pages) + 0.5)));
+    const sum = rarities.reduce((a, b) => a + b, 0);
+    this.#weights = rarities.map((rarity) => rarity / sum);
+    this.#nameHash = hashOf(nameKey(name)) & HASH_MASK;
+    this.#averageWords = site.words / site.pages || 1;
+  }
+
+  read({ digest, inlinkDigest, words }: Profile): Evidence {
+    const weights = this.#weights;
+    const tally = new Tally(weights);
+    if (inlinkDigest) this.#readInto(tally, inlinkDigest, this.#inlinkHashes);
+    this.#readInto(tally, digest, this.#hashes);
+    let proximity = 0;
+    for (let word = 1; word < weights.length; word++) {
+      const weight = Math.min(weights[word] as number, weights[word - 1] as number);
+      proximity += 2 * weight * saturate(tally.pairs[word] as number, 1);
+    }
+    return {
+      text: tally.bm25(tally.counts, words / this.#averageWords),
+      section: tally.bestSection,
+      proximity,
+      exactTitle: tally.hasName && tally.fit[Span.title] !== 0,
+      fit: tally.fit,
+      places: tally.places,
+    };
+  }
+
+  #readInto(tally: Tally, digest: Uint8Array, hashes: number[][]): void {
+    for (const [index, each] of hashes.entries()) for (const hash of each) slots[hash] = index + 1;
+    tally.read(digestEntries(digest), this.#nameHash);
+    for (const each of hashes) for (const hash of each) slots[hash] = 0;
+  }
 }

@@ -33,7 +33,7 @@ function tablesOf(siteId: number) {
 /** Terms hold no quotes, so quoting keeps every one of them from being read as an operator. */
 function expression(clause: Clause): string {
   if (typeof clause === "string") return `"${clause}"`;
-  if ("phrase" in clause) return `${clause.parts ? "extra:" : ""}"${clause.phrase.join(" ")}"`;
+  if ("phrase" in clause) return `${clause.field ? `${clause.field}:` : ""}"${clause.phrase.join(" ")}"`;
   if ("any" in clause) return `(${clause.any.map(expression).join(" OR ")})`;
   if ("all" in clause) return `(${clause.all.map(expression).join(" AND ")})`;
   return `(${expression(clause.keep)} NOT ${expression(clause.without)})`;
@@ -135,14 +135,14 @@ export class Fts5Engine implements Engine {
     };
   }
 
-  frequencies(siteId: number, terms: string[]): Promise<number[]> {
+  frequencies(siteId: number, clauses: Clause[]): Promise<number[]> {
     const { text, pages } = tablesOf(siteId);
     return this.#array(
       `SELECT json_group_array((
          SELECT iif(count(*) < ${COUNTED_PAGES}, count(*), count(*) * (SELECT max(id) FROM ${pages}) / max(id))
          FROM (SELECT rowid AS id FROM ${text}(term.value) LIMIT ${COUNTED_PAGES})
        )) AS list FROM json_each(?) AS term`,
-      JSON.stringify(terms.map(expression)),
+      JSON.stringify(clauses.map(expression)),
     );
   }
 

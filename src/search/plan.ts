@@ -1,8 +1,9 @@
 import type { Boost, Clause, Engine, Retrieval, SiteStatistics } from "./engine.js";
-import { nameKey, outlineKey, titleKey } from "./keys.js";
+import { nameKey, OUTLINE_SIGN, TITLE_SIGN } from "./keys.js";
 import { lexiconFor } from "./lexicon.js";
 import type { Group, Query } from "./query.js";
 import { DEFAULT_STEMMING } from "./stemmers.js";
+import { UNSPACED } from "./words.js";
 
 /** A word of the query, as one site's index knows it. */
 export interface QueryWord {
@@ -12,12 +13,15 @@ export interface QueryWord {
   /** Its pieces, which may stand inside a longer identifier. */
   parts: string[];
   inlinkTerms: string[];
+  /** How many pages have it. Infinite for a word that only holds a question together. */
   pages: number;
 }
 
 /** How one site is asked, and the words that rank its answers. */
 export interface Plan extends Omit<Retrieval, "limit"> {
   words: QueryWord[];
+  /** The words of the title that would win. */
+  name: string[];
 }
 
 interface KnownGroup {
@@ -40,8 +44,22 @@ const PARTIAL_EFFORT_PAGES = 6_000;
 const PARTIAL_WORDS = 24;
 
 const unique = <Value>(values: Value[]): Value[] => [...new Set(values)];
-const any = (clauses: Clause[]): Clause => (clauses.length === 1 ? (clauses[0] as Clause) : { any: clauses });
-const all = (clauses: Clause[]): Clause => (clauses.length === 1 ? (clauses[0] as Clause) : { all: clauses });
+
+function any(clauses: Clause[]): Clause {
+  return clauses.length === 1 ? (clauses[0] as Clause) : { any: clauses };
+}
+
+/** Drops repeats, each of which the engine would read and score anew. */
+function all(clauses: Clause[]): Clause {
+  const distinct = [...new Map(clauses.map((clause) => [JSON.stringify(clause), clause])).values()];
+  return distinct.length === 1 ? (distinct[0] as Clause) : { all: distinct };
+}
+
+/** An identifier as its pieces, for pages that have it only inside a longer one. */
+export function inPieces(word: QueryWord): QueryWord[] {
+  if (word.parts.length < 2) return [word];
+  return word.parts.map((part) => ({ form: part, terms: [part], parts: [], inlinkTerms: [], pages: word.pages }));
+}
 
 /** The ways to pick one term for each word, up to a bound. */
 function spellings(words: QueryWord[]): string[][] {
@@ -55,17 +73,17 @@ function spellings(words: QueryWord[]): string[][] {
 function groupClause({ words, quoted }: KnownGroup): Clause | undefined {
   const ways: Clause[] = spellings(words).map((phrase) => (phrase.length > 1 ? { phrase } : (phrase[0] as string)));
   const parts = words.length === 1 && !quoted ? words[0]?.parts : undefined;
-  if (parts && parts.length > 1) ways.push({ phrase: parts, parts: true });
+  if (parts && parts.length > 1) ways.push({ phrase: parts, field: "extra" });
   return ways.length > 0 ? any(ways) : undefined;
 }
 
-function boostsFor(words: QueryWord[]): Boost[] {
+function boostsFor(words: QueryWord[], name: string[]): Boost[] {
   if (words.some((word) => word.terms.length === 0)) return [];
   const each = (termsOf: (word: QueryWord) => string[]) => all(words.map((word) => any(termsOf(word))));
   return [
-    { on: "page", weight: 2, clause: any(spellings(words).map(nameKey)) },
-    { on: "page", weight: 0.4, clause: each((word) => word.terms.map(titleKey)) },
-    { on: "page", weight: 0.4, clause: each((word) => word.terms.map(outlineKey)) },
+    { on: "page", weight: 2, clause: nameKey(name) },
+    { on: "page", weight: 0.4, clause: each((word) => word.terms.map((term) => TITLE_SIGN + term)) },
+    { on: "page", weight: 0.4, clause: each((word) => word.terms.map((term) => OUTLINE_SIGN + term)) },
     { on: "inlinks", weight: 0.3, clause: each((word) => word.inlinkTerms) },
   ];
 }
@@ -91,22 +109,31 @@ export class Planner {
     const excluding = (plan: Plan | undefined) =>
       plan && unwanted.length > 0 ? { ...plan, match: { keep: plan.match, without: any(unwanted) } } : plan;
 
-    yield excluding(everyWord(wanted));
-    const last = wanted.at(-1);
-    const prefix = last?.words.at(-1);
-    if (this.#query.unfinished && last && prefix) {
-      const others = wanted.slice(0, -1);
-      const hopeful = others.length === 0 || everyWord(others);
-      const terms = hopeful ? await this.#engine.completions(this.#siteId, prefix.form, MORE_COMPLETIONS) : [];
-      for (const limit of [COMPLETIONS, MORE_COMPLETIONS]) {
-        if (terms.length <= (limit === COMPLETIONS ? 0 : COMPLETIONS)) yield undefined;
-        else {
-          const completed = last.words.with(-1, await this.#completed(prefix, terms.slice(0, limit)));
-          yield excluding(everyWord([...others, { ...last, words: completed }]));
-        }
-      }
-    }
-    if (wanted.length >= QUESTION_WORDS) yield excluding(someWords(wanted, this.#statistics.pages));
+    const { name, unfinished } = this.#query;
+    const others = wanted.slice(0, -1);
+    const last = wanted.at(-1) as KnownGroup;
+    const typed = last.words.at(-1) as QueryWord;
+    const exact = excluding(everyWord(wanted, name));
+    const fragment = unfinished && (await this.#isOnlyAPiece(typed));
+    yield fragment ? undefined : exact;
+
+    const hopeful = unfinished && others.every((group) => isFiller(group) || groupClause(group));
+    const terms = hopeful ? await this.#engine.completions(this.#siteId, typed.form, MORE_COMPLETIONS) : [];
+    const completing = async (limit: number) => {
+      const word = await this.#completed(typed, terms.slice(0, limit));
+      const groups = [...others, { ...last, words: last.words.with(-1, word) }];
+      return excluding(everyWord(groups, name.with(-1, word.form)));
+    };
+    yield terms.length > 0 ? await completing(COMPLETIONS) : fragment ? exact : undefined;
+    yield terms.length > COMPLETIONS ? await completing(MORE_COMPLETIONS) : undefined;
+    if (wanted.length >= QUESTION_WORDS) yield excluding(someWords(wanted, name, this.#statistics.pages));
+  }
+
+  /** "ind" is likelier to be the start of "index" than the end of "val_ind". */
+  async #isOnlyAPiece({ form, terms }: QueryWord): Promise<boolean> {
+    if (terms.length === 0 || UNSPACED.test(form)) return false;
+    const inText = any(terms.map((term) => ({ phrase: [term], field: "text" })));
+    return (await this.#engine.frequencies(this.#siteId, [inText]))[0] === 0;
   }
 
   async #lookUp(groups: Group[]): Promise<KnownGroup[]> {
@@ -119,24 +146,33 @@ export class Planner {
           return [term, lexicon.word(form).term || term];
         }),
       );
-    const terms = unique(groups.flatMap((group) => group.words.flatMap(termsOf)));
+    const undotted = (raw: string) => (raw.startsWith(".") ? termsOf(raw.slice(1)) : []);
+    const terms = unique(groups.flatMap((group) => group.words.flatMap((raw) => [...termsOf(raw), ...undotted(raw)])));
     const counts = await this.#engine.frequencies(this.#siteId, terms);
     const pagesWith = new Map(terms.map((term, index) => [term, counts[index] ?? 0]));
     const know = (raw: string): QueryWord => {
       const { form, term } = lexiconFor(DEFAULT_STEMMING).word(raw);
-      const known = termsOf(raw).filter((each) => pagesWith.get(each));
+      const exact = termsOf(raw).filter((each) => pagesWith.get(each));
+      // Where no page has ".length", some may have "array.length".
+      const known = exact.length > 0 ? exact : undotted(raw).filter((each) => pagesWith.get(each));
       const pages = Math.max(0, ...known.map((each) => pagesWith.get(each) ?? 0));
-      return { form, terms: known, parts: [...(lexicons[0]?.word(raw).parts ?? [])], inlinkTerms: [term], pages };
+      return {
+        form,
+        terms: known,
+        parts: lexicons[0]?.word(raw).parts.map((part) => part.term) ?? [],
+        inlinkTerms: [term],
+        pages,
+      };
     };
     return groups.map(({ words, quoted }) => ({ words: words.map(know), quoted }));
   }
 
-  /** A completion may be an inflected form, which stands for its stem. */
+  /** The commonest completion becomes the word. One that is an inflected form stands for its stem too. */
   async #completed(prefix: QueryWord, completions: string[]): Promise<QueryWord> {
     const lexicon = lexiconFor(this.#statistics.stemmings[0] ?? DEFAULT_STEMMING);
     const terms = unique([...prefix.terms, ...completions.flatMap((term) => [lexicon.word(term).term || term, term])]);
     const pages = Math.max(...(await this.#engine.frequencies(this.#siteId, terms.slice(0, 2))));
-    return { ...prefix, terms, inlinkTerms: terms, pages };
+    return { ...prefix, form: completions[0] ?? prefix.form, terms, inlinkTerms: terms, pages };
   }
 }
 
@@ -144,21 +180,30 @@ function isFiller({ words, quoted }: KnownGroup): boolean {
   return !quoted && words.length === 1 && FILLERS.has(words[0]?.form ?? "");
 }
 
-function everyWord(groups: KnownGroup[]): Plan | undefined {
+function everyWord(groups: KnownGroup[], name: string[]): Plan | undefined {
   const telling = groups.filter((group) => !isFiller(group));
   const required = groups.length >= QUESTION_WORDS && telling.length > 0 ? telling : groups;
   const clauses = required.map(groupClause).filter((clause) => clause !== undefined);
   if (clauses.length < required.length) return undefined;
   return {
     match: all(clauses),
-    boosts: boostsFor(required.flatMap((group) => group.words)),
+    boosts: boostsFor(
+      required.flatMap((group) => group.words),
+      name,
+    ),
     effort: EFFORT_PAGES,
-    words: groups.flatMap((group) => group.words),
+    words: groups.flatMap((group) =>
+      group.words.flatMap((word) => {
+        if (!required.includes(group)) return { ...word, pages: Number.POSITIVE_INFINITY };
+        return word.terms.length > 0 ? word : inPieces(word);
+      }),
+    ),
+    name,
   };
 }
 
 /** Pages with any of the rarer words, and with every quoted phrase. */
-function someWords(groups: KnownGroup[], sitePages: number): Plan | undefined {
+function someWords(groups: KnownGroup[], name: string[], sitePages: number): Plan | undefined {
   const quoted = groups.filter((group) => group.quoted).map(groupClause);
   const required = quoted.filter((clause) => clause !== undefined);
   const words = groups.filter((group) => !isFiller(group)).flatMap((group) => group.words);
@@ -170,5 +215,5 @@ function someWords(groups: KnownGroup[], sitePages: number): Plan | undefined {
   });
   if (chosen.length === 0 || required.length < quoted.length) return undefined;
   const match = all([...required, any(unique(chosen.flatMap((word) => word.terms)))]);
-  return { match, boosts: [], effort: PARTIAL_EFFORT_PAGES, words };
+  return { match, boosts: [], effort: PARTIAL_EFFORT_PAGES, words, name };
 }

@@ -1,5 +1,5 @@
 import { lexiconFor } from "./lexicon.js";
-import { Scanner } from "./scanner.js";
+import { Scanner, wordsOf } from "./scanner.js";
 import { DEFAULT_STEMMING } from "./stemmers.js";
 import { UNSPACED } from "./words.js";
 
@@ -12,6 +12,8 @@ export interface Group {
 export interface Query {
   wanted: Group[];
   unwanted: Group[];
+  /** The wanted words, as a title that is just those would have them. */
+  name: string[];
   /** The last word may be only the beginning of one. */
   unfinished: boolean;
 }
@@ -51,7 +53,7 @@ function groupsIn(text: string, whole: boolean): string[][] {
 
 /** Reads any string: words, "phrases", and -exclusions. Every other sign only separates words. */
 export function parseQuery(text: string): Query {
-  const query: Query = { wanted: [], unwanted: [], unfinished: false };
+  const query: Query = { wanted: [], unwanted: [], name: [], unfinished: false };
   let negated = false;
   for (const { 0: piece, 1: minus, 2: phrase, index } of text.matchAll(PIECE)) {
     if (minus) {
@@ -61,6 +63,7 @@ export function parseQuery(text: string): Query {
     const quoted = phrase !== undefined;
     const groups = quoted || negated ? groupsIn(phrase ?? piece, true) : groupsIn(spaced(piece), false);
     (negated ? query.unwanted : query.wanted).push(...groups.map((words) => ({ words, quoted })));
+    if (!negated) query.name.push(...wordsOf(piece, lexiconFor(DEFAULT_STEMMING)).map((word) => word.form));
     // Numbered names differ by their last digits: "item1" is not the start of "item10".
     query.unfinished = !negated && index + piece.length === text.length && /[\p{L}\p{M}_]$/u.test(piece);
     negated = false;

@@ -2,54 +2,59 @@ import { Span } from "./digest.js";
 import type { Profile } from "./engine.js";
 import type { Evidence } from "./evidence.js";
 
+/** What each feature adds to a page's score, when it is all there. */
 export const WEIGHTS = {
   text: 1,
-  section: 0.3,
-  proximity: 0.2,
-  titleShare: 0.1,
-  titleFit: 0.5,
-  segmentFit: 0.2,
-  headingShare: 0.05,
-  headingFit: 0.3,
-  anchoredFit: 0.3,
-  termFit: 0.2,
-  termShare: 0.05,
-  anchorFit: 0.1,
-  urlFit: 0.1,
-  inlinkFit: 0.2,
-  inlinkShare: 0.05,
-  inlinks: 0.1,
+  section: 0.2,
+  proximity: 0.35,
+  exactTitle: 10,
+  title: 0.3,
+  titleSegment: 0.1,
+  heading: 0.15,
+  anchoredTerm: 0.7,
+  term: 0.25,
+  label: 0.2,
+  signature: 0.45,
+  anyName: 0.2,
+  anchor: 0.2,
+  url: 0.1,
+  inlinkText: 0.25,
+  inlinks: 0.25,
   depth: 0.05,
 };
 
-export function features(evidence: Evidence, { inlinks, depth }: Profile): Record<keyof typeof WEIGHTS, number> {
-  const { text, section, proximity } = evidence;
-  const share = (kind: number) => evidence.share[kind] ?? 0;
-  const fit = (kind: number) => evidence.fit[kind] ?? 0;
+type Feature = keyof typeof WEIGHTS;
+
+const FEATURES = Object.keys(WEIGHTS) as Feature[];
+/** Assumed until a run has worked out a page's depth. */
+const USUAL_DEPTH = 3;
+
+/** Each from 0 to about 1, so that scores from different sites compare. */
+export function features(evidence: Evidence, { inlinks, depth }: Profile): Record<Feature, number> {
+  const fit = (kind: number) => evidence.fit[kind] as number;
+  const term = Math.max(fit(Span.term), fit(Span.anchoredTerm), fit(Span.heading));
   return {
-    text,
-    section,
-    proximity,
-    titleShare: share(Span.title),
-    titleFit: fit(Span.title),
-    segmentFit: Math.max(fit(Span.title), fit(Span.titleSegment)),
-    headingShare: share(Span.heading),
-    headingFit: fit(Span.heading),
-    anchoredFit: fit(Span.anchoredTerm),
-    termFit: Math.max(fit(Span.term), fit(Span.anchoredTerm), fit(Span.heading)),
-    termShare: Math.max(share(Span.term), share(Span.anchoredTerm)),
-    anchorFit: fit(Span.anchor),
-    urlFit: fit(Span.url),
-    inlinkFit: fit(Span.inlink),
-    inlinkShare: share(Span.inlink),
+    text: evidence.text,
+    section: evidence.section,
+    proximity: evidence.proximity,
+    exactTitle: evidence.exactTitle ? 1 : 0,
+    title: fit(Span.title),
+    titleSegment: Math.max(fit(Span.title), fit(Span.titleSegment)),
+    heading: fit(Span.heading),
+    anchoredTerm: fit(Span.anchoredTerm),
+    term,
+    label: fit(Span.label),
+    signature: fit(Span.signature),
+    anyName: Math.max(term, fit(Span.title), fit(Span.label), fit(Span.signature)),
+    anchor: fit(Span.anchor),
+    url: fit(Span.url),
+    inlinkText: fit(Span.inlink),
     inlinks: 1 - 1 / (1 + Math.log1p(inlinks ?? 0) / 3),
-    depth: 1 / (1 + (depth ?? 3) / 3),
+    depth: 1 / (1 + (depth ?? USUAL_DEPTH) / USUAL_DEPTH),
   };
 }
 
 export function scoreOf(evidence: Evidence, profile: Profile): number {
   const found = features(evidence, profile);
-  let score = evidence.exactTitle * 10;
-  for (const name in WEIGHTS) score += WEIGHTS[name as keyof typeof WEIGHTS] * found[name as keyof typeof WEIGHTS];
-  return score;
+  return FEATURES.reduce((score, feature) => score + WEIGHTS[feature] * found[feature], 0);
 }

@@ -1,4 +1,4 @@
-import { extendKey, type Lexicon } from "./lexicon.js";
+import { codesOf, type Lexicon } from "./lexicon.js";
 import { UNSPACED, type Word } from "./words.js";
 
 const LETTER = 1;
@@ -26,83 +26,80 @@ function classOf(code: number): number {
   return classes[code] as number;
 }
 
+const DOT = 46;
+const PLUS = 43;
+const SHARP = 35;
+const NINE = 57;
+
 /**
  * Steps through the words of a text. `C++`, `C#` and `.NET` keep their signs. Scripts without spaces give each
  * character paired with the next, so that a word is found wherever it stands, however a dictionary would cut the line.
  */
 export class Scanner {
+  readonly text: string;
+  readonly codes: Uint16Array;
   /** Where the latest word stands. */
   start = 0;
   end = 0;
-  readonly #text: string;
   readonly #lexicon: Lexicon;
-  readonly #limit: number;
-  #at: number;
+  #at = 0;
+  #limit: number;
 
-  constructor(text: string, lexicon: Lexicon, from = 0, to = text.length) {
-    this.#text = text;
+  constructor(text: string, lexicon: Lexicon) {
+    this.text = text;
+    this.codes = codesOf(text);
     this.#lexicon = lexicon;
+    this.#limit = text.length;
+  }
+
+  /** Goes on with the words that start in this stretch. */
+  seek(from: number, to: number): this {
     this.#at = from;
     this.#limit = to;
+    return this;
   }
 
   next(): Word | undefined {
-    const text = this.#text;
+    const { codes } = this;
     const limit = this.#limit;
     for (let at = this.#at; at < limit; ) {
-      let code = text.charCodeAt(at);
-      const kind = classOf(code);
-      if (kind === UNSPACED_LETTER) {
-        this.#at = this.#afterCharacter(at);
-        const paired = this.#classAt(this.#at) === UNSPACED_LETTER;
-        return this.#slice(at, paired ? this.#afterCharacter(this.#at) : this.#at);
-      }
-      if (kind !== LETTER) {
-        at++;
-        continue;
-      }
-      const start = at;
-      let key = 0;
-      do {
-        key = extendKey(key, code);
-        code = ++at < limit ? text.charCodeAt(at) : 32;
-      } while (classOf(code) <= MARK);
-      const from = start > 0 && text.charCodeAt(start - 1) === 46 ? this.#withDot(start) : start;
-      if (code === 43 || code === 35) this.#at = this.#withSigns(start, at);
-      else this.#at = at;
+      let start = at;
+      const kind = classOf(codes[at++] as number);
+      if (kind === LETTER) {
+        while (classOf(codes[at] as number) <= MARK) at++;
+        if (codes[at] === PLUS || codes[at] === SHARP) at = this.#withSigns(start, at);
+        if (start > 0 && codes[start - 1] === DOT) start = this.#withDot(start);
+        this.end = at;
+      } else if (kind === UNSPACED_LETTER) {
+        at = this.#afterMarks(at);
+        this.end = this.#classAt(at) === UNSPACED_LETTER ? this.#afterMarks(at + 1) : at;
+      } else continue;
       this.start = start;
-      this.end = at;
-      const word =
-        from === start && this.#at === at ? this.#lexicon.find(text, start, at, key) : this.#slice(from, this.#at);
-      if (word.term.length > 0) return word;
+      this.#at = at;
+      const word = this.#lexicon.find(codes, start, this.end);
+      if (word.bytes > 1) return word;
     }
     return undefined;
   }
 
-  #slice(start: number, end: number): Word {
-    this.start = start;
-    this.end = end;
-    return this.#lexicon.word(this.#text.slice(start, end));
-  }
-
   #classAt(at: number): number {
-    return at < this.#limit ? classOf(this.#text.charCodeAt(at)) : SEPARATOR;
+    return classOf(this.codes[at] as number);
   }
 
-  #afterCharacter(at: number): number {
-    let end = at + 1;
+  #afterMarks(at: number): number {
+    let end = at;
     while (this.#classAt(end) === MARK) end++;
     return end;
   }
 
   #withDot(start: number): number {
-    const opens = start === 1 || ' \n(["“'.includes(this.#text.charAt(start - 2));
-    return opens && this.#text.charCodeAt(start) > 57 ? start - 1 : start;
+    const opens = start === 1 || ' \n(["“'.includes(this.text.charAt(start - 2));
+    return opens && (this.codes[start] as number) > NINE ? start - 1 : start;
   }
 
   #withSigns(start: number, end: number): number {
-    const signs = this.#text.startsWith("++", end) ? 2 : end - start === 1 && this.#text[end] === "#" ? 1 : 0;
-    return this.#text.charCodeAt(start) > 57 && this.#classAt(end + signs) !== LETTER ? end + signs : end;
+    const signs = this.text.startsWith("++", end) ? 2 : end - start === 1 && this.codes[end] === SHARP ? 1 : 0;
+    return (this.codes[start] as number) > NINE && this.#classAt(end + signs) !== LETTER ? end + signs : end;
   }
 }
 

@@ -5,16 +5,17 @@ import type { Sql } from "../store/sql.js";
 import type { Candidates, Engine, SiteStatistics } from "./engine.js";
 import { EvidenceReader, type Place } from "./evidence.js";
 import { presentHit } from "./hit.js";
-import { type Plan, Planner } from "./plan.js";
+import { inPieces, type Plan, Planner } from "./plan.js";
 import { parseQuery, type Query } from "./query.js";
 import { scoreOf } from "./rank.js";
+import { wantedOf } from "./snippet.js";
 import type { Hit, SearchRequest, SearchResult, SearchSite } from "./types.js";
 
 /** What one site has for the query. */
 interface Answer extends Candidates {
   site: SearchSite;
   plan: Plan;
-  reader: EvidenceReader;
+  statistics: SiteStatistics;
 }
 
 interface Found {
@@ -93,16 +94,22 @@ export class Searcher {
         if (!plan) continue;
         const candidates = await this.#engine.retrieve(site.id, { ...plan, limit: CANDIDATES });
         if (candidates.total === 0) continue;
-        answers.push({ ...candidates, site, plan, reader: new EvidenceReader(plan.words, statistics) });
+        answers.push({ ...candidates, site, plan, statistics });
       }
     }
     return answers;
   }
 
-  async #weigh(answer: Answer, ids: number[]): Promise<(Required<Found> & { score: number })[]> {
-    const profiles = ids.length > 0 ? await this.#engine.profiles(answer.site.id, ids) : [];
+  async #weigh(
+    answer: Answer,
+    ids: number[],
+    words = answer.plan.words,
+  ): Promise<(Required<Found> & { score: number })[]> {
+    if (ids.length === 0) return [];
+    const reader = new EvidenceReader(words, answer.plan.name, answer.statistics);
+    const profiles = await this.#engine.profiles(answer.site.id, ids);
     return profiles.map((profile) => {
-      const evidence = answer.reader.read(profile);
+      const evidence = reader.read(profile);
       return { answer, id: profile.id, places: evidence.places, score: scoreOf(evidence, profile) };
     });
   }
@@ -132,17 +139,19 @@ export class Searcher {
   /** A page that a crawl has removed since it was found gets no hit. */
   async #present(answer: Answer, found: Found[], hits: Map<Found, Hit>): Promise<void> {
     const own = new Map(found.filter((each) => each.answer === answer).map((each) => [each.id, each]));
+    const { site, plan } = answer;
     const unweighed = [...own.values()].filter((each) => !each.places).map((each) => each.id);
     const weighed = new Map((await this.#weigh(answer, unweighed)).map(({ id, places }) => [id, places]));
-    const wanted = new Map(
-      answer.plan.words.flatMap(({ terms, parts }, index) =>
-        (terms.length > 0 ? terms : parts).map((term) => [term, index] as const),
-      ),
-    );
-    for (const head of await readHeads(this.#sql, answer.site.id, [...own.keys()])) {
+    const wanted = wantedOf(plan.words);
+    const pieces = plan.words.flatMap(inPieces);
+    for (const head of await readHeads(this.#sql, site.id, [...own.keys()])) {
       const each = own.get(head.id) as Found;
-      const places = each.places ?? weighed.get(head.id) ?? [];
-      hits.set(each, await presentHit(this.#sql, answer.site, head, places, wanted));
+      let hit = await presentHit(this.#sql, site, head, each.places ?? weighed.get(head.id) ?? [], wanted);
+      if (hit.highlights.length === 0 && pieces.length > plan.words.length) {
+        const [byPieces] = await this.#weigh(answer, [head.id], pieces);
+        hit = await presentHit(this.#sql, site, head, byPieces?.places ?? [], wantedOf(pieces));
+      }
+      hits.set(each, hit);
     }
   }
 }

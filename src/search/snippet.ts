@@ -1,4 +1,5 @@
 import type { Lexicon } from "./lexicon.js";
+import type { QueryWord } from "./plan.js";
 import { Scanner } from "./scanner.js";
 import type { Hit } from "./types.js";
 import { UNSPACED, type Word } from "./words.js";
@@ -15,28 +16,35 @@ const SNIPPET_CHARS = 200;
 /** How much may come before the first match. */
 const LEAD_CHARS = 70;
 /** Enough to hold any passage but one of very long words. */
-const SEARCHED_CHARS = 700;
+const SEARCHED_CHARS = 450;
+const SCANNED_CHARS = 2_000;
 
 /** Maps each term to the query word that it stands for. */
 export type Wanted = Map<string, number>;
 
+export function wantedOf(words: QueryWord[]): Wanted {
+  const telling = words.filter((word) => Number.isFinite(word.pages));
+  return new Map(telling.flatMap(({ terms }, index) => terms.map((term) => [term, index] as const)));
+}
+
 function wantedIn(word: Word, wanted: Wanted): number | undefined {
   let found = wanted.get(word.term);
-  for (const part of word.parts) found ??= wanted.get(part);
-  for (const alias of word.aliases) found ??= wanted.get(alias);
+  for (const part of word.parts) found ??= wanted.get(part.term);
+  for (const alias of word.aliases) found ??= wanted.get(alias.term);
   return found;
 }
 
 function matchesIn(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Match[] {
-  const scanner = new Scanner(text, lexicon, from);
+  const scanner = new Scanner(text.slice(from, from + SCANNED_CHARS), lexicon);
   const matches: Match[] = [];
   for (let word = scanner.next(); word; word = scanner.next()) {
-    const { start, end } = scanner;
+    const start = from + scanner.start;
+    const end = from + scanner.end;
     if (start > Math.max(from + SEARCHED_CHARS, (matches[0]?.start ?? text.length) + SNIPPET_CHARS)) break;
     const found = wantedIn(word, wanted);
     if (found === undefined) continue;
     const firstOfPair = !wanted.has(word.term) && UNSPACED.test(word.raw);
-    matches.push({ start, end: firstOfPair ? start + (word.parts[0]?.length ?? 1) : end, word: found });
+    matches.push({ start, end: firstOfPair ? start + (word.parts[0]?.raw.length ?? 1) : end, word: found });
   }
   return matches;
 }

@@ -1,7 +1,8 @@
 import type { Stemmer } from "./stemmers.js";
+import { type PackedTerm, packTerm } from "./term-buffer.js";
 
 /** What the index knows of one spelling. */
-export interface Word {
+export interface Word extends PackedTerm {
   /** As written. */
   raw: string;
   /** Lower case, without accents. */
@@ -9,16 +10,19 @@ export interface Word {
   /** The stem of the word, folded likewise: what the index holds. Empty when nothing is left of it. */
   term: string;
   hash: number;
-  /** Terms for the pieces of an identifier, in order. */
-  parts: readonly string[];
+  /** The pieces of an identifier, in order. */
+  parts: readonly Word[];
   /** Other terms that lead to the word: the stem of its unaccented form, and the form itself, to complete a prefix. */
-  aliases: readonly string[];
+  aliases: readonly (PackedTerm & { term: string })[];
+  /** The serial number of the last page to use the word in each way. Far cheaper than a set for each page. */
+  indexedIn: number;
+  outlinedIn: number;
+  labelledIn: number;
 }
 
-const NONE: readonly string[] = [];
-const WORD_CHARS = 120;
+const NONE: readonly never[] = [];
 const PLAIN = /^[\w+#.]*$/;
-const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]|\u0640/g;
+const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]|\u0640|\p{Variation_Selector}/gu;
 const LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ς: "σ" };
 const IDENTIFIER_PART = /\p{Lu}{2,}s?(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_+#.]+|\p{Lu}/gu;
 
@@ -50,11 +54,10 @@ function piecesOf(raw: string): readonly string[] {
   return pieces[0] === raw ? NONE : pieces;
 }
 
-/** `termOf` gives the term of a piece, so that the caller's memory of words serves for pieces too. */
-export function analyseWord(raw: string, stem: Stemmer, termOf: (piece: string) => string): Word {
+/** `wordOf` analyses a piece, so that the caller's memory of words serves for pieces too. */
+export function analyseWord(raw: string, stem: Stemmer, wordOf: (piece: string) => Word): Word {
   const plain = PLAIN.test(raw);
-  const kept = raw.slice(0, WORD_CHARS);
-  const lower = (plain ? kept : kept.normalize("NFKC").replace(/[^\p{L}\p{N}\p{M}_+#.]/gu, "")).toLowerCase();
+  const lower = (plain ? raw : raw.normalize("NFKC").replace(/[^\p{L}\p{N}\p{M}_+#.]/gu, "")).toLowerCase();
   const form = plain ? lower : fold(lower);
   const stemmed = lower.length > 2 && !/[\d_+#.]/.test(lower);
   const stemOf = (text: string) => (stemmed ? (plain ? stem(text) : fold(stem(text))) || form : form);
@@ -62,13 +65,19 @@ export function analyseWord(raw: string, stem: Stemmer, termOf: (piece: string) 
   const aliases: string[] = [];
   if (form !== lower && stemOf(form) !== term) aliases.push(stemOf(form));
   if (term && !term.startsWith(form.slice(0, -1))) aliases.push(form);
-  const pieces = piecesOf(kept);
+  const pieces = piecesOf(raw);
+  const { quads, bytes } = packTerm(term);
   return {
+    quads,
+    bytes,
     raw,
     form,
     term,
     hash: hashOf(term),
-    parts: pieces.length > 0 ? pieces.map(termOf).filter(Boolean) : NONE,
-    aliases: aliases.length > 0 ? aliases : NONE,
+    parts: pieces.length > 0 ? pieces.map(wordOf).filter((part) => part.term) : NONE,
+    aliases: aliases.length > 0 ? aliases.map((alias) => ({ term: alias, ...packTerm(alias) })) : NONE,
+    indexedIn: 0,
+    outlinedIn: 0,
+    labelledIn: 0,
   };
 }

@@ -23,7 +23,7 @@ export const DOCUMENTS_SCHEMA = `
   );
 `;
 
-const PART_CHARS = 12_000;
+const PART_CHARS = 8_000;
 
 /** A document as it is written. Packed in a worker thread, so that the crawl only passes it on. */
 export interface PackedDocument {
