@@ -29,10 +29,14 @@ export class EntryWriter {
   #page = 0;
   /** How many more words the open span takes. 0 unless it is plain text. */
   #room = 0;
+  readonly #labels = new Set<string>();
 
+  /** Also discards whatever a page that failed halfway has left. */
   begin(): void {
+    for (const buffer of [this.text, this.extra, this.digest]) buffer.take();
     this.#page++;
     this.words = 0;
+    this.#labels.clear();
     this.#room = 0;
   }
 
@@ -81,7 +85,7 @@ export class EntryWriter {
 
   /**
    * Pages define things without marking them as terms: in a table's cell, or by a signature that opens a paragraph.
-   * Notes the block that this word opens if it is either, once for each word, and leaves the scanner as it was.
+   * Notes the block that this word opens if it is either, once a page, and leaves the scanner as it was.
    */
   #label(first: Word, scanner: Scanner, limit: number): boolean {
     const { start, end, text, codes } = scanner;
@@ -90,6 +94,11 @@ export class EntryWriter {
     let to = end;
     for (let words = 1; !signature && to < limit && codes[to] !== NEWLINE; to++) {
       if ((codes[to] === SPACE && ++words > LABEL_WORDS) || to - end > LABEL_WORDS * 20) return false;
+    }
+    if (to > end) {
+      const label = text.slice(start, to);
+      if (this.#labels.has(label)) return false;
+      this.#labels.add(label);
     }
     this.digest.open(signature ? Span.signature : Span.label, start);
     scanner.seek(start, to);

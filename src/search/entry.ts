@@ -106,6 +106,7 @@ export function indexEntry({ url, title, description, language, text, sections, 
 /** Links come from pages in any language, so their text and the queries run against it get the default stemmer. */
 export function inlinkEntry(texts: string[]): InlinkEntry {
   const lexicon = lexiconFor(DEFAULT_STEMMING);
+  writer.begin();
   const terms = new Set<string>();
   for (const text of texts.slice(0, INLINK_TEXTS)) {
     const words = wordsOf(text.slice(numberingChars(text)), lexicon).slice(0, NAME_WORDS);

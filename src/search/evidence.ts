@@ -21,6 +21,8 @@ export interface Evidence {
   proximity: number;
   /** The title is the query, inflections and all. */
   exactTitle: boolean;
+  /** The title is a part of a short query, as "String" is of "String.format". */
+  titleInQuery: boolean;
   /** By kind of span: how nearly the best one is the query and nothing else. */
   fit: number[];
   /** The best passages, best first. */
@@ -28,7 +30,7 @@ export interface Evidence {
 }
 
 const BM25_K1 = 1.2;
-const BM25_B = 0.6;
+const BM25_B = 0.75;
 const USUAL_SECTION_WORDS = 150;
 /** What an occurrence counts for inside an identifier, or in a list of links. */
 const PART_WORTH = 0.25;
@@ -37,6 +39,7 @@ const LINK_LIST_WORTH = 0.3;
 const ENOUGH_OCCURRENCES = 40;
 /** One bit of a number stands for each word. */
 const RANKED_WORDS = 30;
+const QUALIFIED_NAME_WORDS = 4;
 const PLACES = 3;
 
 /** For each hash, 1 + the index of the query word that has it. Filled for one reading at a time. */
@@ -77,6 +80,7 @@ class Tally {
   readonly pairs: Float64Array;
   bestSection = 0;
   hasName = false;
+  titleInQuery = false;
   readonly #weights: number[];
   readonly #sectionCounts: Float64Array;
   /** Bits of the words that the page has often enough, and that the section's heading has. */
@@ -163,7 +167,9 @@ class Tally {
     }
 
     const share = this.#share(found, whole);
-    const fit = kind > Span.linkList ? share * share * coverage(entries, start, end) : 0;
+    const covered = kind > Span.linkList ? coverage(entries, start, end) : 0;
+    const fit = share * share * covered;
+    if (kind === Span.title && covered === 1 && whole !== 0 && share < 0.999) this.titleInQuery = true;
     if (fit > (this.fit[kind] as number)) this.fit[kind] = fit;
     if (inText || kind === Span.signature) {
       const inContext = this.#share(found | this.#inHeading, whole | this.#inHeading);
@@ -229,6 +235,7 @@ export class EvidenceReader {
       section: tally.bestSection,
       proximity,
       exactTitle: tally.hasName && tally.fit[Span.title] !== 0,
+      titleInQuery: tally.titleInQuery && weights.length <= QUALIFIED_NAME_WORDS,
       fit: tally.fit,
       places: tally.places,
     };

@@ -46,6 +46,8 @@ export async function presentHit(
       return { ...page, ...snippet, section: section < 0 ? null : sectionAt(await partAt(section), section) };
     }
   }
-  const opening = description || ((await partAt(0))?.text ?? "");
-  return { ...page, ...makeSnippet(opening, 0, wanted, lexicon), section: null };
+  const described = makeSnippet(description, 0, wanted, lexicon);
+  const opening = makeSnippet((await partAt(0))?.text ?? "", 0, wanted, lexicon);
+  const plain = description !== "" && opening.highlights.length === 0;
+  return { ...page, ...(plain || described.highlights.length > 0 ? described : opening), section: null };
 }

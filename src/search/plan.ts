@@ -39,7 +39,7 @@ const COMPLETIONS = 8;
 /** Tried when none of the commonest completions goes with the other words. */
 const MORE_COMPLETIONS = 100;
 const SPELLINGS = 128;
-const EFFORT_PAGES = 500;
+const EFFORT_PAGES = 400;
 const PARTIAL_EFFORT_PAGES = 6_000;
 const PARTIAL_WORDS = 24;
 
@@ -78,10 +78,11 @@ function groupClause({ words, quoted }: KnownGroup): Clause | undefined {
 }
 
 function boostsFor(words: QueryWord[], name: string[]): Boost[] {
-  if (words.some((word) => word.terms.length === 0)) return [];
+  if (name.length === 0 || words.some((word) => word.terms.length === 0)) return [];
   const each = (termsOf: (word: QueryWord) => string[]) => all(words.map((word) => any(termsOf(word))));
   return [
     { on: "page", weight: 2, clause: nameKey(name) },
+    { on: "page", weight: 0.5, clause: any(unique(name).map((form) => nameKey([form]))) },
     { on: "page", weight: 0.4, clause: each((word) => word.terms.map((term) => TITLE_SIGN + term)) },
     { on: "page", weight: 0.4, clause: each((word) => word.terms.map((term) => OUTLINE_SIGN + term)) },
     { on: "inlinks", weight: 0.3, clause: each((word) => word.inlinkTerms) },

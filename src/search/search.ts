@@ -29,7 +29,7 @@ const MAX_LIMIT = 1_000;
  * A site's pages come in three runs: the engine's best, ranked again here; its other candidates, in its order; then
  * the rest by id. None of that depends on the page asked for, so paging neither skips nor repeats.
  */
-const RERANKED = 24;
+const RERANKED = 20;
 const CANDIDATES = 200;
 
 function validate({ query, limit = 10, offset = 0 }: SearchRequest): Required<SearchRequest> {
@@ -110,7 +110,9 @@ export class Searcher {
     const profiles = await this.#engine.profiles(answer.site.id, ids);
     return profiles.map((profile) => {
       const evidence = reader.read(profile);
-      return { answer, id: profile.id, places: evidence.places, score: scoreOf(evidence, profile) };
+      // Whoever asks for a page by its title wants the top of it.
+      const places = evidence.exactTitle ? [] : evidence.places;
+      return { answer, id: profile.id, places, score: scoreOf(evidence, profile) };
     });
   }
 

@@ -92,6 +92,13 @@ test("every word of a long page can be shown", async () => {
   }
 });
 
+test("a page asked for by its title is shown from the top", async () => {
+  const blocks = ["Lemurs live in trees.", { text: "Lemurs", level: 2, anchor: "more" }];
+  const [hit] = (await (await site({ a: { title: "Lemurs", blocks } })).search("lemurs")).hits;
+  assert.equal(hit.section, null);
+  assert.match(hit.snippet, /^Lemurs live/);
+});
+
 test("a match in the title alone shows the description", async () => {
   const indexed = await site({ a: { title: "Lemurs", description: "Who they are.", blocks: ["Text."] } });
   assert.equal((await indexed.search("lemur")).hits[0].snippet, "Who they are.");
