@@ -6,9 +6,11 @@ import { Fts5Engine } from "./search/fts5.js";
 import type { Searcher } from "./search/search.js";
 import type { SearchRequest, SearchResult } from "./search/types.js";
 import { type Described, Directory, describedOf, type SiteFlags } from "./service/directory.js";
+import type { DoctorOptions, DoctorReport } from "./service/doctor/index.js";
 import { type Explanation, explain } from "./service/explain.js";
 import { heal } from "./service/healer.js";
 import { Keys } from "./service/keys.js";
+import { ResultHooks } from "./service/result-hooks.js";
 import { checkMode, Runner, type RunOptions } from "./service/runner.js";
 import { type SiteStatus, type SiteSummary, statusOf, summaryOf } from "./service/status.js";
 import type { Config } from "./site/config.js";
@@ -17,11 +19,12 @@ import { allDocuments } from "./store/documents.js";
 import { Sqlite } from "./store/sqlite.js";
 import { Store } from "./store/store.js";
 
+export type * from "./crawl/plugins/types.js";
 export type { Outcome, PageChange, Progress, RunReport } from "./crawl/report.js";
 export { UsageError } from "./errors.js";
 export type { Hit, SearchResult } from "./search/types.js";
 export type { SiteSettings } from "./site/settings.js";
-export type { Explanation, SiteStatus, SiteSummary };
+export type { DoctorOptions, DoctorReport, Explanation, SiteStatus, SiteSummary };
 
 export interface OpenOptions {
   /** The data folder: `.freshdex` by default. It is created by the first run. */
@@ -59,6 +62,7 @@ class Freshdex {
   readonly #engine: Fts5Engine;
   readonly #directory: Directory;
   readonly #runner: Runner;
+  readonly #resultHooks: ResultHooks;
   readonly #now: () => number;
   #searcher: Promise<Searcher> | undefined;
 
@@ -68,6 +72,7 @@ class Freshdex {
     this.#store = new Store(sql, this.#engine, folder);
     this.#directory = new Directory(sql, config.sites);
     this.#runner = new Runner(this.#store, now);
+    this.#resultHooks = new ResultHooks(sql, now);
     this.#now = now;
     this.keys = new Keys(sql, this.#directory);
   }
@@ -96,10 +101,11 @@ class Freshdex {
 
   async search(query: string, { site, ...request }: SearchOptions = {}): Promise<SearchResult> {
     this.#searcher ??= import("./search/search.js").then(({ Searcher }) => new Searcher(this.#store.sql, this.#engine));
-    const sites = (await this.#directory.some(site)).flatMap(({ name, stored }) => {
+    const known = await this.#directory.some(site);
+    const sites = known.flatMap(({ name, stored }) => {
       return stored?.pages ? [{ id: stored.id, name, version: stored.indexVersion }] : [];
     });
-    return (await this.#searcher).search(sites, { ...request, query });
+    return this.#resultHooks.adjust(known, await (await this.#searcher).search(sites, { ...request, query }));
   }
 
   /** Carries out the site's held removals. */
@@ -117,8 +123,18 @@ class Freshdex {
     return explain(this.#store.sql, await this.#directory.some(site), parseTypedUrl(url, "URL"));
   }
 
+  /** Samples any site, and says what makes its recrawls costly or stale. Throws if the URL leads to no page. */
+  async doctor(url: string, options?: DoctorOptions): Promise<DoctorReport> {
+    return (await import("./service/doctor/index.js")).doctor(url, options);
+  }
+
   async sites(): Promise<SiteSummary[]> {
     return Promise.all((await this.#directory.all()).map((site) => summaryOf(this.#store, site)));
+  }
+
+  /** Stored sites that the settings file no longer lists. They are searched only by name. */
+  async orphans(): Promise<SiteSummary[]> {
+    return Promise.all((await this.#directory.orphans()).map((site) => summaryOf(this.#store, site)));
   }
 
   async status({ site }: SiteChoice = {}): Promise<SiteStatus[]> {
@@ -155,6 +171,7 @@ class Freshdex {
   /** Stops any runs cleanly, and waits for them. */
   async close(): Promise<void> {
     await this.#runner.close();
+    await this.#resultHooks.close();
     await this.#store.sql.close();
   }
 

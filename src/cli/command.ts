@@ -28,10 +28,18 @@ export function addCommonFlags(command: Command): Command {
     .option("--json", "print results as JSON");
 }
 
-export function action<Flags>(command: Command, work: (invocation: Invocation<Flags>) => Promise<void>): void {
+/** `asJson` gives what `--json` prints when the data folder cannot be opened. */
+export function action<Flags>(
+  command: Command,
+  work: (invocation: Invocation<Flags>) => Promise<void>,
+  asJson?: (error: unknown) => unknown,
+): void {
   addCommonFlags(command).action(async () => {
     const { data, config, json, ...flags } = command.optsWithGlobals<CommonFlags>();
-    const freshdex = await open({ data, config });
+    const freshdex = await open({ data, config }).catch(async (error: unknown) => {
+      if (json && asJson && !(error instanceof UsageError)) await print(toJson(asJson(error)));
+      throw error;
+    });
     try {
       await work({
         freshdex,

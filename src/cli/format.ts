@@ -76,6 +76,7 @@ export function formatStatus(site: SiteStatus): string {
     held > 0 && `${plural(held, "page")} held: "freshdex approve" removes them`,
     run ? `last run: ${run.startedAt}, ${run.mode}, ${run.outcome}. ${run.message}` : "no run has finished yet",
     run && `  ${run.added} added, ${run.updated} updated, ${run.unchanged} unchanged, ${run.removed} removed`,
+    ...site.distrusted.map(({ group, reason }) => `not believed: ${group} ${reason}`),
     errors.length > 0 && "latest errors:",
     ...errors.map(({ at, url, message }) => `  ${at} ${url ? `${url}: ` : ""}${message}`),
   ];

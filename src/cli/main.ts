@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "../errors.js";
 import { VERSION } from "../version.js";
 import { addCommonFlags, EXIT } from "./command.js";
 import { addCrawlCommands } from "./crawl-commands.js";
+import { addDoctorCommand } from "./doctor-command.js";
 import { addManageCommands } from "./manage-commands.js";
 import { addQueryCommands } from "./query-commands.js";
 import { log } from "./terminal.js";
@@ -23,6 +24,7 @@ const program = new Command("freshdex")
 addCommonFlags(program);
 addCrawlCommands(program);
 addQueryCommands(program);
+addDoctorCommand(program);
 addManageCommands(program);
 
 try {

@@ -1,32 +1,36 @@
 // Acting on what was observed: the table of what becomes of a URL, up to the decisions that wait for the run's end.
 import { isPlainEdit } from "../freshness/guard.js";
 import { EMPTY, NO_VALIDATORS } from "../freshness/record.js";
+import { waiver } from "../freshness/request.js";
 import { refreshedValidators, validatorsOf } from "../freshness/validators.js";
 import type { Body, Slot } from "../store/bodies.js";
-import type { Workspace } from "./context.js";
+import type { Run, Workspace } from "./context.js";
 import type { Node } from "./graph.js";
-import { followOnly, headersToKeep, interpret, type Observation, type Read, signatureOf } from "./observe.js";
+import { followOnly, headersToKeep, interpret, isStale, type Observation, type Read, signatureOf } from "./observe.js";
+import type { PageContent } from "./read-page.js";
 
-export async function absorb(space: Workspace, node: Node, seen: Observation): Promise<void> {
-  const { pages } = space;
+export async function absorb(run: Run, node: Node, seen: Observation): Promise<void> {
+  const { pages } = run;
   switch (seen.kind) {
     case "failure":
-      pages.fail(node, seen.reason);
-      return;
-    case "not-modified":
+      return pages.fail(node, seen.reason);
+    case "vetoed":
+      return pages.exclude(node, seen.reason);
+    case "not-modified": {
+      const sign = node.supplier === "source" ? "its version is the same" : "HTTP 304";
       pages.update(node, refreshedValidators(node, seen.headers));
-      pages.checked(node, node.indexed && !node.staged ? "it is unchanged (HTTP 304)" : node.reason);
-      return;
+      return pages.checked(node, node.indexed && !node.staged ? `it is unchanged (${sign})` : node.reason);
+    }
     case "read":
-      return absorbRead(space, node, seen, null);
+      return absorbDownload(run, node, seen);
     case "redirect":
       pages.setAbsent(node, "redirect", seen.target);
-      pages.checked(node, seen.reason);
-      return;
+      return pages.checked(node, seen.reason);
     default:
       pages.setAbsent(node, seen.kind);
       pages.checked(node, seen.reason);
-      if (seen.kind !== "unreadable") hide(space, node);
+      if (seen.kind === "unreadable") pages.update(node, { signature: signatureOf(run, node) });
+      else hide(run, node);
   }
 }
 
@@ -35,73 +39,77 @@ function hide({ pages, startedAt }: Workspace, node: Node): void {
   if (node.copy) pages.hold(node, "gone", node.reason, startedAt);
 }
 
-/** `cached` is the stored body that was read, or null for a download. */
-async function absorbRead(space: Workspace, node: Node, read: Read, cached: Body | null): Promise<void> {
-  const { pages, session } = space;
-  const { content, links, headers } = read;
+/** Takes all of a reading but its content. */
+function takeReading(space: Workspace, node: Node, { content, links }: Read): void {
+  const { pages } = space;
+  if (!content) pages.partFromCopy(node);
+  if (links) pages.setLinks(node, links);
+  const verdict = content ? "page" : "noindex";
+  pages.update(node, { verdict, fingerprint: content?.fingerprint ?? null, signature: signatureOf(space, node) });
+  if (content) return;
+  const excluded = followOnly(space, node);
+  pages.dropStaged(node);
+  pages.update(node, { reason: excluded ? `only its links are followed: ${excluded}` : "it is marked noindex" });
+  hide(space, node);
+}
+
+function likenessOf(content: PageContent): string {
+  return content.hasText ? content.fingerprint : EMPTY;
+}
+
+async function absorbDownload(run: Run, node: Node, read: Read): Promise<void> {
+  const { pages } = run;
+  const { content, headers } = read;
   const differs = content !== null && node.copy !== null && content.fingerprint !== node.copy;
-  const waits = differs && !isPlainEdit(await session.blocks(node.id, "copy"), content.blocks);
+  const overruled = run.force || node.hold || node.staged || isStale(run, node);
+  const download = { lastModified: headers["last-modified"], size: content?.size ?? 0 };
+  const waived = differs && !overruled ? waiver(node, download, run.settings.reindex, run.now()) : null;
+  const waits = differs && !waived && !isPlainEdit(await run.session.blocks(node.id, "copy"), content.blocks);
 
   // No await from here on: validators must commit together with the content that they stand for.
-  const wasStaged = node.staged !== null;
-  if (waits || !content) pages.partFromCopy(node);
-  if (!content) pages.dropStaged(node);
-  if (links) pages.setLinks(node, links);
-  pages.update(node, {
-    verdict: content ? "page" : "noindex",
-    fingerprint: content?.fingerprint ?? null,
-    signature: signatureOf(space, node),
-  });
-  if (!cached) {
-    const robotsHeader = headers["x-robots-tag"] ?? null;
-    // A 304 would not show that the header has been taken away.
-    pages.update(node, { ...(robotsHeader && !content ? NO_VALIDATORS : validatorsOf(headers)), robotsHeader });
-    pages.checked(node, node.indexed ? "its content is unchanged" : node.reason);
-  }
-  if (!content) {
-    const excluded = followOnly(space, node);
-    pages.update(node, { reason: excluded ? `only its links are followed: ${excluded}` : "it is marked noindex" });
-    return hide(space, node);
-  }
-  const compressed = content.compressed ?? cached?.compressed ?? new Uint8Array();
-  const body = { headers: headersToKeep(headers), blocks: content.blocks, compressed };
-  if (waits) {
-    pages.stage(node, content.hasText ? content.fingerprint : EMPTY, body);
-    pages.update(node, { reason: "it has changed altogether; the end of the run decides whether to believe it" });
-  } else {
-    const sameBody = cached && !wasStaged && !differs;
-    pages.adopt(
-      node,
-      content,
-      sameBody ? null : body,
-      differs ? "its content changed" : node.copy ? "it is back" : "it is new",
-    );
-  }
+  pages.checked(node, node.indexed ? `its content is unchanged${run.trust.remark(node)}` : node.reason);
+  if (waits) pages.partFromCopy(node);
+  takeReading(run, node, read);
+  const robotsHeader = headers["x-robots-tag"] ?? null;
+  // A 304 would hide the change that was waived, and would not show that a noindex header has been taken away.
+  const validators = waived || (robotsHeader && !content) ? NO_VALIDATORS : validatorsOf(headers);
+  pages.update(node, { ...validators, robotsHeader, verifiedAt: waived ? node.verifiedAt : run.now() });
+  if (!content?.compressed) return;
+
+  const body = { headers: headersToKeep(headers), blocks: content.blocks, compressed: content.compressed };
+  if (waived) pages.update(node, { reason: `it has changed, but is not reindexed: ${waived}`, copyLinks: null });
+  else if (waits) pages.stage(node, likenessOf(content), body);
+  else pages.adopt(node, content, body, differs ? "its content changed" : node.copy ? "it is back" : "it is new");
 }
 
 /** Extracts a stored body again. Null, with the failure noted, if that gives no page. */
 export async function readStored(space: Workspace, node: Node, slot: Slot): Promise<{ read: Read; body: Body } | null> {
   const body = await space.session.body(node.id, slot);
-  const seen =
-    body &&
-    (await interpret(space, node, {
-      kind: "download",
-      headers: body.headers,
-      bytes: body.compressed,
-      compressed: true,
-    }));
-  if (body && seen?.kind === "read") return { read: seen, body };
+  const download =
+    body && ({ kind: "download", headers: body.headers, bytes: body.compressed, compressed: true } as const);
+  const seen = download && (await interpret(space, node, download));
+  if (body && seen?.kind === "read")
+    return { read: seen, body: { ...body, blocks: seen.content?.blocks ?? body.blocks } };
   space.pages.fail(node, `its stored copy cannot be read: ${seen && "reason" in seen ? seen.reason : "it is missing"}`);
-  space.pages.update(node, NO_VALIDATORS);
+  if (seen?.kind !== "failure") space.pages.update(node, NO_VALIDATORS);
   return null;
 }
 
-/** Brings a page that was not downloaded up to date with the extractor and the settings. */
-export async function refreshExtraction(space: Workspace, node: Node): Promise<void> {
-  const stored = await readStored(space, node, node.staged ? "staged" : "copy");
-  if (stored) await absorbRead(space, node, stored.read, stored.body);
+export function needsRefresh(space: Workspace, node: Node): boolean {
+  return node.verdict === "page" && node.copy !== null && isStale(space, node);
 }
 
-export function isStale(space: Workspace, node: Node): boolean {
-  return node.verdict === "page" && node.signature !== signatureOf(space, node);
+/** Brings a stored page up to date with the extractor and the settings. That is the owner's doing, so nothing guards it. */
+export async function refreshExtraction(space: Workspace, node: Node): Promise<void> {
+  const stored = await readStored(space, node, node.staged ? "staged" : "copy");
+  if (!stored) return;
+  const { read, body } = stored;
+  const { hold, heldSince, reason } = node;
+  if (node.failed && node.progress !== "visited") space.pages.update(node, { failed: false });
+  takeReading(space, node, read);
+  if (!read.content) return;
+  if (node.staged) return space.pages.stage(node, likenessOf(read.content), body);
+  const changed = read.content.fingerprint !== node.copy;
+  space.pages.adopt(node, read.content, changed ? body : null, "the extraction settings or plug-ins changed");
+  if (hold) space.pages.hold(node, hold, reason, heldSince ?? space.startedAt);
 }

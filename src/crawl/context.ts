@@ -1,12 +1,16 @@
 import type { Fetcher } from "../fetch/types.js";
+import type { Mode } from "../freshness/request.js";
 import type { Scope } from "../site/scope.js";
 import type { SiteSettings } from "../site/settings.js";
 import type { Session } from "../store/session.js";
 import type { Graph, Node } from "./graph.js";
 import type { Ledger } from "./ledger.js";
 import type { Pages } from "./pages.js";
+import type { Listed } from "./plugins/chain.js";
+import type { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
 import type { RobotsByOrigin } from "./robots.js";
+import type { Trust } from "./trust.js";
 
 /** The stored site, open for change. Enough for work that makes no request. */
 export interface Workspace {
@@ -16,6 +20,7 @@ export interface Workspace {
   ledger: Ledger;
   pages: Pages;
   pool: ReadPool;
+  plugins: PluginHost;
   /** Follows `ledger.memory.homes`, which a first crawl fills in. */
   scope: Scope;
   /** Aborted when the run is stopped or can no longer write. */
@@ -27,7 +32,11 @@ export interface Workspace {
 export interface Run extends Workspace {
   fetcher: Fetcher;
   robots: RobotsByOrigin;
+  trust: Trust;
+  mode: Mode;
   force: boolean;
+  /** What the site's source plug-ins list in this run. */
+  documents: Map<Node, Listed>;
   /** When the run began that this one resumes. */
   interruptedAt: number | undefined;
   /** The start URLs and their redirects: requested whatever the scope says. */

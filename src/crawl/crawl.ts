@@ -1,20 +1,26 @@
 // One run, from its start URLs to its report.
+
 import { createFetcher } from "../fetch/fetcher.js";
-import { DAY_MS } from "../freshness/guard.js";
+import { isADayLater } from "../freshness/guard.js";
+import type { Mode } from "../freshness/request.js";
 import { originOf } from "../site/url.js";
 import type { Run, Workspace } from "./context.js";
-import { describeObstacle, type Entrance, enter } from "./entrance.js";
+import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.js";
 import { updateInlinks } from "./inlinks.js";
 import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
 import { settleLosses } from "./losses.js";
+import { editedBy } from "./plugins/requests.js";
+import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
-import { countChanges, type Progress, type RunReport, summarize } from "./report.js";
+import { aftermath, countChanges, type Progress, type RunReport, summarize } from "./report.js";
 import { RobotsByOrigin } from "./robots.js";
 import { lookAgain } from "./second-look.js";
+import { Trust } from "./trust.js";
 import { Walk } from "./walk.js";
 
 export interface CrawlJob extends Job {
+  mode: Mode;
   force: boolean;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
@@ -25,88 +31,109 @@ const STOPPED: Conclusion = {
   message: "Stopped before the end. Nothing was swept; the next run resumes.",
 };
 
-export function startRun(space: Workspace, force: boolean): Run {
+export function startRun(space: Workspace, mode: Mode, force: boolean): Run {
   const { settings, signal, ledger } = space;
-  const startOrigins = settings.startUrls.map(originOf);
   const { interruptedAt, publicOrigins = [] } = ledger.memory;
-  const fetcher = createFetcher({
-    startOrigins,
-    publicOrigins: force ? [] : publicOrigins,
-    concurrency: settings.concurrency,
-    signal,
-  });
-  const robots = new RobotsByOrigin(fetcher);
-  return { ...space, fetcher, robots, force, interruptedAt, entrance: new Set(), notModified: 0 };
+  const startOrigins = settings.startUrls.map(originOf);
+  const { concurrency } = settings;
+  const fetcher = createFetcher({ startOrigins, publicOrigins: force ? [] : publicOrigins, concurrency, signal });
+  const isOwn = (origin: string): boolean => startOrigins.includes(origin) || run.scope.origins.includes(origin);
+  fetcher.fetch = editedBy(space.plugins, fetcher.fetch, isOwn);
+  const run: Run = {
+    ...space,
+    fetcher,
+    robots: new RobotsByOrigin(fetcher),
+    trust: new Trust(space, fetcher),
+    mode,
+    force,
+    interruptedAt,
+    documents: new Map(),
+    entrance: new Set(),
+    notModified: 0,
+  };
+  return run;
 }
 
 /** A site that has refused every run for a day may have gone private, so its pages leave search. */
 function watchRefusals(run: Run, { observed, obstacles }: Entrance): void {
   const { ledger, graph, pages, startedAt } = run;
   if (observed.size > 0) ledger.memory.refusedSince = undefined;
-  if (observed.size > 0 || !obstacles.every(({ kind }) => kind === "refused")) return;
+  if (observed.size > 0 || obstacles.length === 0 || obstacles.some(({ kind }) => kind !== "refused")) return;
   ledger.memory.refusedSince ??= startedAt;
-  if (startedAt - ledger.memory.refusedSince < DAY_MS) return;
+  if (!isADayLater(ledger.memory.refusedSince, startedAt)) return;
   for (const node of graph.filter(({ copy }) => copy)) {
     pages.hold(node, "gone", "the site has refused the crawler for a day, and may have gone private", startedAt);
   }
 }
 
 /** Whether a run that cannot enter the site has failed, or has learnt something of a site that it knows. */
-function outcomeOfObstacles({ obstacles, observed }: Entrance, sitePages: number): Conclusion["outcome"] {
+function outcomeOfObstacles({ obstacles, starts }: Entrance, sitePages: number): Conclusion["outcome"] {
   const learnt = sitePages > 0 && obstacles.some(({ kind }) => kind !== "down" && kind !== "missing");
-  return observed.size > 0 || learnt ? "incomplete" : "failed";
+  return starts.length > 0 || learnt ? "incomplete" : "failed";
 }
 
-async function crawlSite(run: Run, job: CrawlJob): Promise<Conclusion> {
-  const { graph, ledger, settings, signal, fetcher } = run;
-  const sitePages = graph.filter((node) => node.before).length;
-  if (sitePages === 0 || job.force) run.pool.warm();
-  ledger.memory.interruptedAt ??= run.startedAt;
-
+/** Finds out whether the site is there, and brings what is stored of it in line with the settings. */
+async function begin(run: Run): Promise<Entrance> {
+  const { ledger, settings, fetcher, plugins, mode } = run;
+  const markPrivate = (): void => {
+    const confidential = fetcher.reachedPrivateAddress || plugins.has("request") || plugins.has("documents");
+    ledger.private = !settings.public && (ledger.private || confidential);
+  };
+  markPrivate();
+  ledger.memory.adjustsResults = plugins.has("results");
+  if (mode === "full") ledger.memory.interruptedAt ??= run.startedAt;
   applyScope(run);
-  const entrance = await enter(run);
-  if (signal.aborted) return STOPPED;
-  ledger.private = !settings.public && (ledger.private || fetcher.reachedPrivateAddress);
+  const entrance = await (mode === "none" ? enterStored(run) : enter(run));
+  if (run.signal.aborted || mode === "none") return entrance;
+  markPrivate();
   ledger.memory.publicOrigins = fetcher.publicOrigins;
   applyScope(run);
   watchRefusals(run, entrance);
   for (const { start, reason } of entrance.obstacles) {
     run.pages.update(start, { failed: true, progress: "visited", reason });
   }
+  return entrance;
+}
+
+async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion> {
+  const { graph, settings, signal, fetcher, mode } = run;
+  const sitePages = graph.filter((node) => node.before).length;
+  if (mode !== "none" && (sitePages === 0 || run.force)) run.pool.warm();
+  const entrance = await begin(run);
+  if (signal.aborted) return STOPPED;
   const obstacles = entrance.obstacles.map(describeObstacle);
+  if (mode !== "none") obstacles.push(...(await listRoots(run)));
   const outcome = outcomeOfObstacles(entrance, sitePages);
 
-  const walk = new Walk(run, entrance.observed);
-  const progress = (): Progress => {
-    return {
-      site: settings.name,
-      visited: walk.visited,
-      queued: walk.queued,
-      ...fetcher.totals,
-      ...countChanges(graph),
-    };
+  const walk = new Walk(run, entrance.starts, entrance.observed);
+  const showProgress = async (): Promise<void> => {
+    const { visited, queued } = walk;
+    onProgress?.({ site: settings.name, visited, queued, ...fetcher.totals, ...run.ledger.tally });
   };
-  const ticker = job.onProgress && setInterval(() => job.onProgress?.(progress()), PROGRESS_MS);
+  // A listener's fault must not end the run, or its process.
+  const ticker = setInterval(() => showProgress().catch(() => clearInterval(ticker)), PROGRESS_MS);
   try {
     await lookAgain(run, walk, sitePages);
     if (walk.halted) obstacles.push(walk.halted);
+    if (run.plugins.broken) obstacles.push(`The run was cut short: ${run.plugins.broken}.`);
     const complete = obstacles.length === 0;
     if (signal.aborted) return STOPPED;
-    const linked = await settleLosses(run, { complete, sweeps: complete, sitePages });
-    await reconcile(run);
+    run.trust.conclude();
+    const linked = await settleLosses(run, { complete, sweeps: complete && mode === "full", sitePages });
+    if (!run.plugins.broken) await reconcile(run);
     await updateInlinks(run, linked);
     if (signal.aborted) return STOPPED;
   } finally {
     clearInterval(ticker);
   }
-  ledger.memory.interruptedAt = undefined;
+  if (mode === "full") run.ledger.memory.interruptedAt = undefined;
   if (obstacles.length === 0) return { outcome: "complete", message: summarize(graph, countChanges(graph)) };
-  return { outcome, message: `${obstacles.join(" ")}${sitePages > 0 ? " Nothing was swept." : ""}` };
+  return { outcome, message: [...obstacles, ...aftermath(graph, settings.name)].join(" ") };
 }
 
 export function crawl(tools: Tools, job: CrawlJob): Promise<RunReport> {
   return runJob(tools, job, async (space, traffic) => {
-    const run = startRun(space, job.force);
+    const run = startRun(space, job.mode, job.force);
     try {
       return await crawlSite(run, job);
     } finally {

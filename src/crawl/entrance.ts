@@ -1,4 +1,5 @@
 // The start URLs: where they lead, and whether the site is there at all.
+
 import { LIMITS } from "../limits.js";
 import { folderOf, type Home, homeOf, Scope } from "../site/scope.js";
 import type { SiteSettings } from "../site/settings.js";
@@ -7,6 +8,7 @@ import type { SiteMemory } from "../store/sites.js";
 import type { Run } from "./context.js";
 import type { Node } from "./graph.js";
 import { interpret, type Observation, planFor, type Reply, request } from "./observe.js";
+import { storedEntrance } from "./reach.js";
 
 export interface Obstacle {
   kind: "down" | "missing" | "refused" | "disallowed" | "moved";
@@ -16,6 +18,8 @@ export interface Obstacle {
 }
 
 export interface Entrance {
+  /** Where the walk begins. */
+  starts: Node[];
   /** The answers of the start URLs that work and of their redirects, so that none is asked for twice. */
   observed: Map<Node, Observation>;
   obstacles: Obstacle[];
@@ -56,7 +60,7 @@ function mayEnter(run: Run, start: string, home: Home | undefined, target: strin
   if (home && !run.scope.excludes(target)) return true;
   const origin = originOf(target);
   if (home && origin !== home.origin && !home.via.includes(origin)) return false;
-  if (origin !== originOf(start) && looksLikeSignIn(target)) return false;
+  if (origin !== originOf(start) && looksLikeSignIn(target) && !looksLikeSignIn(start)) return false;
   if (pathOf(target).startsWith(home?.folder ?? folderOf(start))) return true;
   return !new Scope(run.settings, [homeOf([start, target])]).excludes(target);
 }
@@ -92,7 +96,7 @@ export async function enter(run: Run): Promise<Entrance> {
   const known = ledger.memory.homes ?? {};
   const homes = { ...known };
   const chains = new Map<Node, Step[]>();
-  const entrance: Entrance = { observed: new Map(), obstacles: [] };
+  const entrance: Entrance = { starts: [], observed: new Map(), obstacles: [] };
 
   for (const url of new Set(settings.startUrls)) {
     const start = run.graph.intern(url);
@@ -121,5 +125,21 @@ export async function enter(run: Run): Promise<Entrance> {
     }
   }
   ledger.memory.homes = Object.fromEntries(Object.entries(homes).filter(([url]) => settings.startUrls.includes(url)));
-  return entrance;
+  return { ...entrance, starts: [...entrance.observed.keys()] };
+}
+
+/** For a run that requests nothing but robots.txt: the start URLs as they were stored. */
+export async function enterStored(run: Run): Promise<Entrance> {
+  const obstacles: Obstacle[] = [];
+  for (const node of storedEntrance(run)) {
+    node.distance = 0;
+    run.entrance.add(node);
+  }
+  for (const origin of run.scope.origins) {
+    await run.robots.load(origin);
+    const start = [...run.entrance].find(({ url }) => originOf(url) === origin);
+    const ruling = start && run.robots.ruling(start.url);
+    if (start && ruling?.kind === "failure") obstacles.push({ kind: "down", start, reason: ruling.reason });
+  }
+  return { starts: [...run.entrance], observed: new Map(), obstacles };
 }

@@ -5,7 +5,7 @@ import type { Run } from "./context.js";
 import { startRun } from "./crawl.js";
 import type { Node } from "./graph.js";
 import { type Job, runJob, type Tools } from "./job.js";
-import { carryOut } from "./losses.js";
+import { carryOut, withoutHoldNote } from "./losses.js";
 import { observe } from "./observe.js";
 import { reconcile } from "./reconcile.js";
 import { countChanges, plural, type RunReport } from "./report.js";
@@ -16,7 +16,7 @@ export function approve(tools: Tools, job: Job): Promise<RunReport> {
   return runJob(tools, job, async (space) => {
     const { held } = countChanges(space.graph);
     for (const node of space.graph.nodes()) {
-      if (node.hold) carryOut(space, node, node.hold, `${node.reason.replace(/; held because .*/, "")}; approved`);
+      if (node.hold) carryOut(space, node, node.hold, `${withoutHoldNote(node.reason)}; approved`);
     }
     await reconcile(space);
     return { outcome: "complete", message: held > 0 ? `Approved ${plural(held, "held page")}.` : "Nothing is held." };
@@ -41,8 +41,8 @@ async function isBack(run: Run, held: Node): Promise<boolean> {
 export async function heldPagesAreBack(tools: Tools, job: Job): Promise<boolean> {
   let back = false;
   await runJob(tools, { ...job, dryRun: true }, async (space) => {
-    const run = startRun(space, false);
-    const held = space.graph.filter((node) => node.hold);
+    const run = startRun(space, "full", false);
+    const held = space.graph.filter((node) => node.hold && node.supplier !== "source");
     try {
       for (let tries = 0; tries < SAMPLE_PAGES && held.length > 0 && !back; tries++) {
         const [node] = held.splice(Math.floor(Math.random() * held.length), 1);

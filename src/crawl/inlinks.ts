@@ -64,7 +64,7 @@ async function wordingsOf({ session }: Workspace, tallies: readonly Tally[]): Pr
     }
     await setImmediate();
   }
-  return wordings.map((texts) => texts.sort());
+  return wordings.map((texts) => [...new Set(texts)].sort());
 }
 
 export async function updateInlinks(space: Workspace, { order, depths }: Reach): Promise<void> {

@@ -1,4 +1,5 @@
 // The frame of any work on a site: the lock, the store, and a report whatever happens.
+
 import { messageOf } from "../errors.js";
 import type { SiteSettings } from "../site/settings.js";
 import type { Session } from "../store/session.js";
@@ -8,6 +9,9 @@ import { scopeOf } from "./entrance.js";
 import { Graph } from "./graph.js";
 import { Ledger } from "./ledger.js";
 import { Pages } from "./pages.js";
+import type { PluginEvent } from "./plugins/chain.js";
+import { PluginEvents } from "./plugins/events.js";
+import { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
 import { countChanges, listChanges, NO_COUNTS, type Outcome, type RunReport } from "./report.js";
 
@@ -35,25 +39,21 @@ export type Traffic = Pick<RunReport, "requests" | "notModified" | "bytes">;
 
 type Work = (space: Workspace, traffic: Traffic) => Promise<Conclusion>;
 
-function openWorkspace({ pool, now }: Tools, job: Job, session: Session, startedAt: number): Workspace {
-  const broken = new AbortController();
-  const ledger = new Ledger(session, (error) => broken.abort(error));
-  const graph = new Graph((node) => ledger.save(node));
+function openWorkspace(tools: Tools, job: Job, session: Session, startedAt: number): [Workspace, PluginEvents] {
+  const { pool, now } = tools;
   const { settings } = job;
+  const broken = new AbortController();
+  const plugins = new PluginHost(settings);
+  const events = new PluginEvents(plugins);
+  const ledger = new Ledger(session, {
+    committed: (batch) => job.dryRun || events.committed(batch),
+    failed: (error) => broken.abort(error),
+  });
+  const graph = new Graph((node) => ledger.save(node));
+  const pages = new Pages(graph, ledger, now);
   const signal = AbortSignal.any([job.signal, broken.signal]);
   const scope = scopeOf(settings, ledger.memory);
-  return {
-    settings,
-    session,
-    graph,
-    ledger,
-    pages: new Pages(graph, ledger, now),
-    pool,
-    scope,
-    signal,
-    startedAt,
-    now,
-  };
+  return [{ settings, session, graph, ledger, pages, pool, plugins, scope, signal, startedAt, now }, events];
 }
 
 function failure(error: unknown): Conclusion {
@@ -76,10 +76,10 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
   if ("heldBy" in opening) return report({ outcome: "locked", message: `The site is busy with ${opening.heldBy}.` });
 
   const { session } = opening;
-  const space = openWorkspace(tools, job, session, startedAt);
+  const [space, events] = openWorkspace(tools, job, session, startedAt);
   let result: RunReport;
   try {
-    await space.graph.load(session);
+    await Promise.all([space.graph.load(session), space.plugins.load()]);
     const conclusion = await work(space, traffic);
     await space.ledger.flush();
     const counts = countChanges(space.graph);
@@ -88,11 +88,20 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.
     await space.ledger.flush().catch(messageOf);
-    result = report(failure(error));
+    result = report(failure(error), { ...NO_COUNTS, ...space.ledger.tally });
   }
-  const isError = result.outcome !== "complete" && !job.signal.aborted;
+  const problems = result.outcome === "complete" || job.signal.aborted ? [] : [result.message];
+  if (!job.dryRun) {
+    events.tell([...problems.map((message): PluginEvent => ["error", { url: null, message }]), ["finished", result]]);
+    problems.push(...(await events.failures()));
+  }
+  await space.plugins.close();
   try {
-    await session.end(result, isError ? { url: null, message: result.message, at: now() } : null, now());
+    await session.end(
+      result,
+      problems.map((message) => ({ url: null, message, at: now() })),
+      now(),
+    );
   } catch (error) {
     if (result.outcome !== "failed") result = { ...result, ...failure(error) };
   }

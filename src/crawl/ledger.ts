@@ -2,13 +2,19 @@ import type { UrlRecord } from "../freshness/record.js";
 import type { Body, BodyWrite, Slot } from "../store/bodies.js";
 import type { Outlinks } from "../store/links.js";
 import type { Change, LoggedError } from "../store/logs.js";
-import type { Indexable, Inlinks, Session } from "../store/session.js";
+import type { Batch, Indexable, Inlinks, Session } from "../store/session.js";
 import type { SiteMemory } from "../store/sites.js";
+import type { Tally } from "./report.js";
 
 /** A batch is committed at this age or weight: short for other writers, yet large enough to write fast. */
 const BATCH_MS = 300;
 const BATCH_BYTES = 2_000_000;
 const RECORD_BYTES = 400;
+
+export interface LedgerListener {
+  committed(batch: Pick<Batch, "changes" | "errors">): void;
+  failed(error: unknown): void;
+}
 
 class Pending {
   readonly urls = new Set<UrlRecord>();
@@ -31,17 +37,19 @@ export class Ledger {
   /** Saved with the next batch whenever they have changed. */
   readonly memory: SiteMemory;
   private: boolean;
+  /** What has been committed. */
+  readonly tally: Tally = { added: 0, updated: 0, removed: 0, errors: 0 };
   readonly #session: Session;
-  readonly #onFailure: (error: unknown) => void;
+  readonly #listener: LedgerListener;
   #savedSite: string;
   #pending = new Pending();
   #timer: NodeJS.Timeout | undefined;
   #committing: Promise<void> = Promise.resolve();
   #commitQueued = false;
 
-  constructor(session: Session, onFailure: (error: unknown) => void) {
+  constructor(session: Session, listener: LedgerListener) {
     this.#session = session;
-    this.#onFailure = onFailure;
+    this.#listener = listener;
     this.memory = structuredClone(session.site.memory);
     this.private = session.site.private;
     this.#savedSite = this.#siteState();
@@ -94,7 +102,7 @@ export class Ledger {
     if (!this.#commitQueued) {
       this.#commitQueued = true;
       this.#committing = this.#committing.then(() => this.#commit());
-      this.#committing.catch(this.#onFailure);
+      this.#committing.catch(this.#listener.failed);
     }
     return this.#committing;
   }
@@ -131,5 +139,8 @@ export class Ledger {
       site: siteChanged ? { memory: this.memory, private: this.private } : null,
       urgent: false,
     });
+    for (const { kind } of pending.changes) this.tally[kind]++;
+    this.tally.errors += pending.errors.length;
+    this.#listener.committed(pending);
   }
 }

@@ -5,7 +5,7 @@ import { looksLikeSignIn } from "../site/url.js";
 import { absorb } from "./absorb.js";
 import type { Run, Workspace } from "./context.js";
 import type { Graph, Node } from "./graph.js";
-import { observe } from "./observe.js";
+import { barrier, observe } from "./observe.js";
 import { inParallel } from "./parallel.js";
 import { exclusionOf, type Reach, reach, storedEntrance } from "./reach.js";
 
@@ -21,7 +21,8 @@ interface PageLoss extends Loss {
   cause: string;
 }
 
-export const UNLINKED = "no page of the site links to it any more";
+const UNLINKED = "no page of the site links to it any more";
+const UNLISTED = "its source no longer lists it";
 /** How long the record of an unlinked URL stays, for `explain`. */
 const REMEMBERED_MS = 30 * 86_400_000;
 
@@ -41,15 +42,29 @@ export function likenessOf(graph: Graph, node: Node): string | null {
   return end && end.verdict !== "refused" && !looksLikeSignIn(end.url) ? end.url : null;
 }
 
-function lossOf(node: Node, kind: Hold, cause: string): PageLoss {
+/** A hidden page stays hidden, whatever else becomes of it, until its own URL gives content that is believed. */
+function lossOf(node: Node, found: Hold, cause: string): PageLoss {
+  const kind = node.hold === "gone" ? "gone" : found;
   const heldSince = node.hold === kind ? node.heldSince : null;
-  return { node, kind, cause: cause.replace(/; held because .*/, ""), counts: node.before !== null, heldSince };
+  return { node, kind, cause: withoutHoldNote(cause), counts: node.before !== null, heldSince };
+}
+
+export function withoutHoldNote(reason: string): string {
+  return reason.replace(/; held because .*/, "");
+}
+
+/** A page whose content lives on at another URL has moved, and the site has lost nothing. */
+function discountMoves(graph: Graph, losses: PageLoss[]): void {
+  if (losses.length === 0) return;
+  const lost = new Set(losses.map(({ node }) => node));
+  const living = new Set(graph.filter((node) => !node.hold && !node.staged && !lost.has(node)).map(({ copy }) => copy));
+  for (const loss of losses) if (loss.kind !== "replaced" && living.has(loss.node.copy)) loss.counts = false;
 }
 
 /** The pages that turned empty or alike in numbers that cannot be believed. */
 function standIns({ graph }: Workspace, { complete, sitePages }: Ending): Set<Node> {
   const replaced = graph
-    .filter((node) => node.copy && (node.staged || node.source) && !targetFails(graph, node))
+    .filter((node) => node.copy && (node.staged || node.source === "site") && !targetFails(graph, node))
     .flatMap((node) => {
       const likeness = likenessOf(graph, node);
       return likeness ? [{ node, likeness, copy: node.copy ?? "" }] : [];
@@ -65,10 +80,15 @@ function standIns({ graph }: Workspace, { complete, sitePages }: Ending): Set<No
  */
 async function unspared(run: Run, unlinked: Node[]): Promise<Node[]> {
   const { graph, pages } = run;
-  const unsure = graph.filter((node) => node.progress === "visited" && (node.failed || node.source === "store"));
+  const resumed = run.interruptedAt !== undefined;
+  const unsure = graph.filter(
+    (node) => node.progress === "visited" && (node.failed || (resumed && node.source === "store")),
+  );
   if (unsure.length === 0) return unlinked;
   const kept = new Set<Node>();
-  const candidates = unlinked.filter((node) => !node.spared && !node.hold && node.verdict === "page");
+  const candidates = unlinked.filter(
+    (node) => !node.spared && !node.hold && node.verdict === "page" && node.supplier !== "source",
+  );
   await inParallel(candidates, run.settings.concurrency, run.signal, async (node) => {
     const seen = await observe(run, node, true);
     if (seen.kind === "failure") pages.fail(node, seen.reason);
@@ -84,7 +104,7 @@ async function unspared(run: Run, unlinked: Node[]): Promise<Node[]> {
 /** Carries out a removal, or lets a held replacement take the old text's place. */
 export function carryOut({ pages }: Workspace, node: Node, kind: Hold, cause: string): void {
   if (kind === "replaced" && node.staged) pages.update(node, { hold: null, heldSince: null });
-  else if (kind === "unlinked") pages.exclude(node, UNLINKED);
+  else if (kind === "unlinked") pages.exclude(node, cause);
   else pages.erase(node, cause);
 }
 
@@ -98,9 +118,9 @@ export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
   });
   const isLinked = (node: Node): boolean => (linked.depths[node.id] ?? -1) >= 0 && !linked.excluded.has(node);
 
-  for (const node of graph.filter((other) => other.copy && !other.source)) {
-    const ruling = run.robots.ruling(node.url);
-    if (ruling?.kind === "disallowed") await absorb(run, node, ruling);
+  for (const node of graph.filter((other) => other.copy && !other.source && other.supplier !== "source")) {
+    const barred = await barrier(run, node);
+    if (barred && barred.kind !== "failure") await absorb(run, node, barred);
   }
   const unlinked = new Set(
     ending.sweeps
@@ -113,19 +133,24 @@ export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
   if (run.signal.aborted) return linked;
 
   const losses: PageLoss[] = [];
+  let standing = 0;
   for (const node of graph.filter((other) => other.copy)) {
-    const isGone = node.verdict !== "page" && !targetFails(graph, node);
-    if (suspect.has(node) && (node.source || unlinked.has(node))) {
+    const examined = node.source === "site" || unlinked.has(node);
+    if (suspect.has(node)) {
       const cause = node.staged === EMPTY ? "it has turned empty" : "it now shows the same as many other pages";
-      losses.push(lossOf(node, "replaced", node.staged ? cause : node.reason));
-    } else if (suspect.has(node)) pages.hold(node, "replaced", node.reason, run.startedAt);
-    else if (isGone && (node.source || unlinked.has(node))) losses.push(lossOf(node, "gone", node.reason));
-    else if (unlinked.has(node)) losses.push(lossOf(node, "unlinked", UNLINKED));
-    else if (node.hold && node.source && isLinked(node) && node.verdict === "page") {
+      if (examined) losses.push(lossOf(node, "replaced", node.staged ? cause : node.reason));
+      else if (!node.hold) pages.hold(node, "replaced", cause, run.startedAt);
+    } else if (examined && node.verdict !== "page" && !targetFails(graph, node)) {
+      losses.push(lossOf(node, "gone", node.reason));
+    } else if (unlinked.has(node)) {
+      losses.push(lossOf(node, "unlinked", node.supplier === "source" ? UNLISTED : UNLINKED));
+    } else if (node.hold && node.verdict === "page" && isLinked(node) && (examined || node.hold === "unlinked")) {
       pages.update(node, { hold: null, heldSince: null });
     }
+    if (node.hold && node.before && !examined) standing++;
   }
-  const plan = planLosses(losses, { ...ending, now: run.startedAt });
+  discountMoves(graph, losses);
+  const plan = planLosses(losses, { ...ending, standing, now: run.startedAt });
   for (const { node, kind, cause } of plan.proceed) carryOut(run, node, kind, cause);
   for (const { node, kind, cause } of plan.hold) {
     pages.hold(node, kind, `${cause}; held because ${plan.reason}`, run.startedAt);

@@ -1,21 +1,25 @@
 // Finding out what a URL holds, without yet acting on it.
+
 import { messageOf } from "../errors.js";
-import { EXTRACTOR_VERSION, isReadable, mediaTypeOf } from "../extract/formats.js";
+import { decompress } from "../extract/compress.js";
+import { EXTRACTOR_VERSION, isReadable, mediaTypeOf, SUPPLIED_TYPE } from "../extract/formats.js";
 import { digest } from "../extract/hash.js";
+import type { Extraction } from "../extract/types.js";
 import type { ResponseHeaders } from "../fetch/types.js";
 import { planRequest, type RequestPlan } from "../freshness/request.js";
 import { meaningOf } from "../freshness/status.js";
-import { conditionalHeaders, doubtAbout304 } from "../freshness/validators.js";
+import { doubtAbout304 } from "../freshness/validators.js";
 import type { Scope } from "../site/scope.js";
 import type { Run, Workspace } from "./context.js";
 import type { Node } from "./graph.js";
-import type { Reading } from "./read-page.js";
-
-export type Absence = { kind: "missing" | "refused" | "withdrawn" | "disallowed" | "unreadable"; reason: string };
+import type { Listed } from "./plugins/chain.js";
+import { outOfScope } from "./reach.js";
+import type { Reading, ReadJob } from "./read-page.js";
 
 type Bodiless =
-  | Absence
+  | { kind: "missing" | "refused" | "withdrawn" | "disallowed" | "unreadable"; reason: string }
   | { kind: "failure"; reason: string }
+  | { kind: "vetoed"; reason: string }
   | { kind: "redirect"; target: string; reason: string }
   | { kind: "not-modified"; headers: ResponseHeaders };
 
@@ -27,33 +31,63 @@ export type Observation = Bodiless | Read;
 const signatures = new WeakMap<Scope, string>();
 
 /** Why only the URL's links are wanted, or null if its text is too. A start URL is requested even when out of scope. */
-export function followOnly({ scope }: Workspace, node: Node): string | null {
-  return node.distance === 0 || node.verdict === "noindex" ? scope.excludes(node.url) : null;
+export function followOnly(space: Workspace, node: Node): string | null {
+  return node.distance === 0 || node.verdict === "noindex" ? outOfScope(space, node) : null;
 }
 
 /** Stands for everything but the bytes that decides what is read from a page. */
 export function signatureOf(space: Workspace, node: Node): string {
-  const signature = signatures.get(space.scope) ?? digest(`${EXTRACTOR_VERSION} ${space.scope.origins}`).slice(0, 8);
-  signatures.set(space.scope, signature);
+  const { scope, plugins } = space;
+  let signature = signatures.get(scope);
+  if (!signature) {
+    signature = digest(JSON.stringify([EXTRACTOR_VERSION, scope.origins, plugins.abilities.signature])).slice(0, 8);
+    signatures.set(scope, signature);
+  }
   return followOnly(space, node) ? `${signature} links` : signature;
 }
 
+export function isStale(space: Workspace, node: Node): boolean {
+  return node.signature !== null && node.signature !== signatureOf(space, node);
+}
+
 export function planFor(run: Run, node: Node): RequestPlan {
-  const { force, interruptedAt } = run;
-  const signature = signatureOf(run, node);
-  return planRequest(node, { force, interruptedAt, signature, isStart: run.entrance.has(node), now: run.now() });
+  const { mode, force, interruptedAt } = run;
+  const { distance } = node;
+  // Its source could not be listed, and its URL is not to be requested.
+  if (node.supplier === "source" && node.listed && !run.documents.has(node)) return { action: "from-store" };
+  const rules = run.settings.reindex;
+  return planRequest(node, { mode, force, rules, distance, interruptedAt, stale: isStale(run, node), now: run.now() });
 }
 
-function wantsBody(headers: ResponseHeaders): boolean {
-  return isReadable(headers["content-type"]);
+/** What keeps the URL from being requested: a plug-in, or robots.txt. */
+export async function barrier(run: Run, node: Node): Promise<Bodiless | null> {
+  try {
+    const veto = run.plugins.has("allowUrl") && !run.entrance.has(node) && (await run.plugins.call("veto", [node.url]));
+    if (veto) return { kind: "vetoed", reason: veto };
+  } catch (error) {
+    return { kind: "failure", reason: messageOf(error) };
+  }
+  return node.supplier === "source" && node.listed ? null : run.robots.ruling(node.url);
 }
 
-/** Asks the site, robots.txt allowing. A 304 that cannot be believed is followed by a plain request. */
-export async function request(run: Run, node: Node, conditional: boolean): Promise<Reply> {
+/** A source's document, dressed as a response so that all the rest treats it as one. */
+async function askSource({ plugins }: Run, node: Node, ref: Listed, conditional: boolean): Promise<Reply> {
+  const etag = `"${digest(`${plugins.abilities.signature} ${ref.version}`)}"`;
+  if (conditional && node.etag === etag) return { kind: "not-modified", headers: {} };
+  try {
+    const document = await plugins.call("document", [ref]);
+    if (!document) return { kind: "withdrawn", reason: "its source says that it is gone" };
+    const headers = { etag, "content-type": SUPPLIED_TYPE };
+    return { kind: "download", headers, bytes: new TextEncoder().encode(JSON.stringify(document)), compressed: false };
+  } catch (error) {
+    return { kind: "failure", reason: messageOf(error) };
+  }
+}
+
+async function askSite(run: Run, node: Node, conditional: boolean): Promise<Reply> {
   const { url } = node;
-  const ruling = run.robots.ruling(url);
-  if (ruling) return ruling;
-  const validators = conditional ? conditionalHeaders(node) : null;
+  const validators = conditional ? run.trust.headersFor(node) : null;
+  const wantsBody = ({ "content-type": type }: ResponseHeaders): boolean => isReadable(type) || hasParser(run, type);
   const answer = await run.fetcher.fetch({ url, headers: validators ?? {}, wantsBody });
   if (answer.kind === "failure") return { kind: "failure", reason: answer.message };
   const { headers, body } = answer;
@@ -62,7 +96,7 @@ export async function request(run: Run, node: Node, conditional: boolean): Promi
     case "not-modified":
       if (!validators) return { kind: "failure", reason: "it answers 304 to a request that was not conditional" };
       run.notModified++;
-      return doubtAbout304(node, headers) ? request(run, node, false) : { kind: "not-modified", headers };
+      return doubtAbout304(node, headers) ? askSite(run, node, false) : { kind: "not-modified", headers };
     case "content":
       if (body) return { kind: "download", headers, bytes: body, compressed: false };
       return { kind: "unreadable", reason: `its type, ${mediaTypeOf(headers["content-type"])}, is not indexed` };
@@ -71,12 +105,35 @@ export async function request(run: Run, node: Node, conditional: boolean): Promi
   }
 }
 
+export async function request(run: Run, node: Node, conditional: boolean): Promise<Reply> {
+  const ref = run.documents.get(node);
+  return (await barrier(run, node)) ?? (ref ? askSource(run, node, ref, conditional) : askSite(run, node, conditional));
+}
+
+function hasParser({ plugins }: Workspace, contentType: string | undefined): boolean {
+  return plugins.abilities.mediaTypes.includes(mediaTypeOf(contentType));
+}
+
+/** Plug-ins come between extraction and the rest, so with them a page goes to a worker twice. */
+async function read(space: Workspace, job: ReadJob): Promise<Reading> {
+  const { pool, plugins } = space;
+  const type = job.headers["content-type"] ?? "";
+  const edits = plugins.has("links") || plugins.has("page");
+  let extraction: Extraction | undefined;
+  if (hasParser(space, type)) {
+    const bytes = job.compressed ? await decompress(job.bytes) : job.bytes;
+    extraction = await plugins.call("parse", [new Uint8Array(bytes), job.url, type]);
+  } else if (edits) extraction = await pool.run("extract", job);
+  if (extraction && edits) extraction = await plugins.call("edit", [job.url, extraction]);
+  return pool.run("read", { ...job, extraction });
+}
+
 /** Extracts a download in a worker thread. Any other reply is already all there is to know. */
 export async function interpret(space: Workspace, node: Node, reply: Reply): Promise<Observation> {
   if (reply.kind !== "download") return reply;
   const { headers, bytes, compressed } = reply;
   try {
-    const reading = await space.pool.read({
+    const reading = await read(space, {
       url: node.url,
       headers: headersToKeep(headers),
       bytes,

@@ -66,34 +66,38 @@ export class Pages {
   }
 
   /** Makes this version the copy, and indexes it unless another URL has the same content there. */
-  adopt(node: Node, { fingerprint, indexable }: PageContent, body: Body | null, reason: string): void {
+  adopt(node: Node, { fingerprint, indexable, size, whyNot }: PageContent, body: Body | null, reason: string): void {
     if (body) this.#ledger.body(node.id, "copy", body);
     this.dropStaged(node);
-    this.update(node, { copy: fingerprint, copyLinks: null, hold: null, heldSince: null });
+    const indexedAt = node.copy === fingerprint ? node.indexedAt : this.#now();
+    this.update(node, { copy: fingerprint, copyLinks: null, size, indexedAt, hold: null, heldSince: null });
     if (node.indexed === fingerprint) return;
     const twin = this.#indexed().get(fingerprint);
     if (indexable && !twin) this.index(node, indexable, reason);
-    else this.standBehind(node, twin ?? null);
+    else this.standBehind(node, twin ?? whyNot ?? "it has nothing to index");
   }
 
   /** Keeps a version beside the copy until the end of the run shows whether it can be believed. */
   stage(node: Node, likeness: string, body: Body): void {
     this.#ledger.body(node.id, "staged", body);
     this.update(node, { staged: likeness });
+    if (!node.hold)
+      this.update(node, { reason: "it has changed much; the end of the run decides whether to believe it" });
   }
 
   index(node: Node, document: Indexable, reason: string): void {
     const { id, url, copy } = node;
     this.#ledger.document(document, { id, url, kind: node.indexed ? "updated" : "added", reason, at: this.#now() });
     this.#setIndexed(node, copy);
-    this.update(node, { documentId: id, indexedAt: this.#now(), reason });
+    this.update(node, { documentId: id, reason });
   }
 
-  /** Keeps the copy but gives it no document of its own: `chosen` stands for it, or it has nothing to show. */
-  standBehind(node: Node, chosen: Node | null): void {
-    const reason = chosen ? `it is a duplicate of ${chosen.url}` : "it has no title and no text";
+  /** Keeps the copy but gives it no document of its own: another page stands for it, or a reason keeps it out. */
+  standBehind(node: Node, instead: Node | string): void {
+    const [documentId, reason] =
+      typeof instead === "string" ? [null, instead] : [instead.id, `it is a duplicate of ${instead.url}`];
     this.unindex(node, reason);
-    this.update(node, { documentId: chosen?.id ?? null, reason });
+    this.update(node, { documentId, reason });
   }
 
   /** Takes the page out of search. Its copy stays. */
@@ -114,6 +118,8 @@ export class Pages {
     this.unindex(node, reason);
     this.dropStaged(node);
     if (node.copy) this.#ledger.body(node.id, "copy", null);
+    // Without a copy, a 304 would stand for nothing.
+    if (node.verdict === "page") this.update(node, { ...NO_VALIDATORS, verdict: null, fingerprint: null });
     this.update(node, { copy: null, copyLinks: null, documentId: null, hold: null, heldSince: null, reason });
   }
 
@@ -132,6 +138,7 @@ export class Pages {
       linksHash: null,
       textLinks: 0,
       fingerprint: null,
+      signature: null,
       checkedAt: this.#now(),
     });
   }

@@ -20,13 +20,18 @@ export interface ReachRules {
   keepsCopyLinks: (node: Node) => boolean;
 }
 
+/** A source's documents live where they like: only `exclude` applies to them. */
+export function outOfScope({ scope }: Workspace, { url, supplier }: Node): string | null {
+  return supplier === "source" ? scope.excludesByPattern(url) : scope.excludes(url);
+}
+
 /** Why the owner's settings leave a URL out at this depth, or null. */
-export function exclusionOf({ scope, settings }: Workspace, node: Node, depth: number): string | null {
-  const tooDeep = settings.depth !== undefined && depth > settings.depth;
+export function exclusionOf(space: Workspace, node: Node, depth: number): string | null {
+  const limit = space.settings.depth ?? Infinity;
   return (
-    scope.excludes(node.url) ??
-    notWorthFetching(node.url) ??
-    (tooDeep ? `it is more than ${settings.depth} links from a start URL, the depth that is set` : null)
+    outOfScope(space, node) ??
+    (node.supplier || space.plugins.has("parsers") ? null : notWorthFetching(node.url)) ??
+    (depth > limit ? `it is more than ${limit} links from a start URL, the depth that is set` : null)
   );
 }
 
@@ -65,6 +70,7 @@ export function reach(graph: Graph, roots: Iterable<Node>, rules: ReachRules): R
     depths[root.id] = 0;
     order.push(root);
   }
+  for (const { id } of graph.filter(({ listed }) => listed)) arrive(id, 0, 0);
   for (const node of order) {
     const depth = depths[node.id] ?? 0;
     for (const id of unpackIds(node.links)) {
@@ -92,7 +98,7 @@ export function applyScope(space: Workspace): void {
   for (const node of graph.filter((known) => known.verdict)) {
     const cutOff = before.depths[node.id] !== -1 && after.depths[node.id] === -1;
     const exclusion =
-      space.scope.excludes(node.url) ??
+      outOfScope(space, node) ??
       after.excluded.get(node) ??
       (cutOff ? "only pages that the settings leave out link to it" : null);
     if (!exclusion) continue;

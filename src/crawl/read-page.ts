@@ -1,11 +1,14 @@
 // All the work on one page's bytes. It runs in a worker thread, and hands back only what the run lacks.
+
 import { brotliDecompressSync } from "node:zlib";
 import { compress } from "../extract/compress.js";
 import { parseRobotsHeader } from "../extract/directives.js";
 import { toDocument } from "../extract/document.js";
+import { SUPPLIED_TYPE } from "../extract/formats.js";
 import { blockHashes, digest, fingerprint } from "../extract/hash.js";
 import { extractHtml } from "../extract/html/index.js";
 import { resolveLinks } from "../extract/links.js";
+import type { Extraction } from "../extract/types.js";
 import type { ResponseHeaders } from "../fetch/types.js";
 import { indexEntry } from "../search/entry.js";
 import { normalizeUrl } from "../site/url.js";
@@ -24,6 +27,8 @@ export interface ReadJob {
   knownLinksHash: string | null;
   /** The fingerprint that the index already has for this URL. */
   indexed: string | null;
+  /** Set when plug-ins have had their say. The bytes are then only to be kept. */
+  extraction?: Extraction | undefined;
 }
 
 export interface PageLinks {
@@ -36,6 +41,10 @@ export interface PageLinks {
 export interface PageContent {
   fingerprint: string;
   hasText: boolean;
+  /** Why it is no search result, if it is none. */
+  whyNot: string | null;
+  /** Of the body, decompressed. */
+  size: number;
   blocks: Uint32Array;
   /** Null when the bytes came from the page cache. */
   compressed: Uint8Array | null;
@@ -53,10 +62,20 @@ export type Reading =
       content: PageContent | null;
     };
 
+function bytesOf(job: ReadJob): Uint8Array {
+  return job.compressed ? brotliDecompressSync(job.bytes) : job.bytes;
+}
+
+export function extractPage(job: ReadJob, bytes = bytesOf(job)): Extraction {
+  const contentType = job.headers["content-type"];
+  if (contentType === SUPPLIED_TYPE) return JSON.parse(new TextDecoder().decode(bytes));
+  return extractHtml(bytes, { contentType });
+}
+
 export function readPage(job: ReadJob): Reading {
   const { url, headers } = job;
-  const bytes = job.compressed ? brotliDecompressSync(job.bytes) : job.bytes;
-  const page = extractHtml(bytes, { contentType: headers["content-type"] });
+  const bytes = bytesOf(job);
+  const page = job.extraction ?? extractPage(job, bytes);
   if (page.signIn) return { kind: "sign-in" };
   const directives = parseRobotsHeader(headers["x-robots-tag"]);
   const noindex = page.noindex || directives.noindex || job.followOnly;
@@ -73,11 +92,14 @@ export function readPage(job: ReadJob): Reading {
   if (noindex) return { kind: "read", links, content: null };
 
   const document = toDocument(url, page.content);
-  const print = fingerprint(document, document.text);
-  const wanted = print !== job.indexed && Boolean(document.text || document.title);
+  const whyNot = page.whyNot ?? (document.text || document.title ? null : "it has no title and no text");
+  const print = whyNot ? digest(whyNot) : fingerprint(document, document.text);
+  const wanted = !whyNot && print !== job.indexed;
   const content: PageContent = {
     fingerprint: print,
-    hasText: document.text !== "",
+    hasText: !whyNot && document.text !== "",
+    whyNot,
+    size: bytes.length,
     blocks: blockHashes(page.content.blocks),
     compressed: job.compressed ? null : compress(bytes),
     indexable: wanted ? { packed: packDocument(document), entry: indexEntry(document) } : null,

@@ -2,12 +2,13 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { messageOf, Refusal } from "../errors.js";
 import { LIMITS } from "../limits.js";
-import type { Reading, ReadJob } from "./read-page.js";
-import type { ReadReply } from "./read-worker.js";
+import type { ReadJob } from "./read-page.js";
+import type { ReadReply, Step, StepResult } from "./read-worker.js";
 
 interface Task {
+  step: Step;
   job: ReadJob;
-  resolve: (reading: Reading) => void;
+  resolve: (result: never) => void;
   reject: (error: Error) => void;
 }
 
@@ -30,9 +31,9 @@ export class ReadPool {
   readonly #waiting: Task[] = [];
 
   /** Rejects with a Refusal when the page cannot be read. */
-  read(job: ReadJob): Promise<Reading> {
+  run<Name extends Step>(step: Name, job: ReadJob): Promise<StepResult<Name>> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ job, resolve, reject });
+      this.#waiting.push({ step, job, resolve, reject });
       this.#dispatch();
     });
   }
@@ -54,7 +55,7 @@ export class ReadPool {
       if (lane.tasks.length >= TASKS_PER_LANE) return;
       this.#waiting.shift();
       if (lane.tasks.push(task) === 1) this.#watch(lane);
-      lane.worker.postMessage(task.job);
+      lane.worker.postMessage({ step: task.step, job: task.job });
     }
   }
 
@@ -68,7 +69,7 @@ export class ReadPool {
       const task = lane.tasks.shift();
       this.#watch(lane);
       this.#dispatch();
-      if ("reading" in reply) task?.resolve(reply.reading);
+      if ("result" in reply) task?.resolve(reply.result as never);
       else task?.reject(new Refusal(reply.refusal));
     });
     worker.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,13 +1,17 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../errors.js";
-import { type Reading, type ReadJob, readPage } from "./read-page.js";
+import { extractPage, type ReadJob, readPage } from "./read-page.js";
 
-export type ReadReply = { reading: Reading } | { refusal: string };
+const STEPS = { extract: extractPage, read: readPage };
 
-parentPort?.on("message", (job: ReadJob) => {
+export type Step = keyof typeof STEPS;
+export type StepResult<Name extends Step> = Awaited<ReturnType<(typeof STEPS)[Name]>>;
+export type ReadReply = { result: unknown } | { refusal: string };
+
+parentPort?.on("message", ({ step, job }: { step: Step; job: ReadJob }) => {
   let reply: ReadReply;
   try {
-    reply = { reading: readPage(job) };
+    reply = { result: STEPS[step](job) };
   } catch (error) {
     reply = { refusal: messageOf(error) };
   }

@@ -1,6 +1,6 @@
 // Makes the index what the copies say it should be, whatever order they arrived in.
 import { findDuplicates } from "../freshness/duplicates.js";
-import { readStored } from "./absorb.js";
+import { needsRefresh, readStored, refreshExtraction } from "./absorb.js";
 import type { Workspace } from "./context.js";
 import type { Node } from "./graph.js";
 import { inParallel } from "./parallel.js";
@@ -42,6 +42,8 @@ function electDocuments(space: Workspace): Promise<void> {
 }
 
 export async function reconcile(space: Workspace): Promise<void> {
+  const unreached = space.graph.filter((node) => node.progress === "unseen" && needsRefresh(space, node));
+  await eachStored(space, unreached, (node) => refreshExtraction(space, node));
   await promoteStaged(space);
   await electDocuments(space);
 }

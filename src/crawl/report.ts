@@ -32,7 +32,10 @@ export interface RunReport extends Counts {
   changes?: PageChange[];
 }
 
-export interface Progress extends Counts {
+/** Writes so far. Unlike a report's counts, they include steps that the end of the run may undo. */
+export type Tally = Pick<Counts, "added" | "updated" | "removed" | "errors">;
+
+export interface Progress extends Tally {
   site: string;
   visited: number;
   queued: number;
@@ -83,7 +86,7 @@ function whyNothing(graph: Graph): string {
   const reasons = commonest.map(([reason, [first, ...others]]) => {
     return `${first?.url}${others.length > 0 ? ` and ${others.length} more` : ""}: ${reason}`;
   });
-  return `Nothing is indexed. ${reasons.join("; ")}.`;
+  return `Nothing is indexed. ${reasons.join("; ") || "No URL is known: the site needs a start URL and a full crawl"}.`;
 }
 
 /** What a run that came to its end has to say beyond its counts. */
@@ -99,4 +102,14 @@ export function summarize(graph: Graph, { held, errors }: Counts): string {
     );
   }
   return notes.join(" ");
+}
+
+/** Where a run that met an obstacle leaves the site. */
+export function aftermath(graph: Graph, site: string): string[] {
+  if (graph.filter((node) => node.verdict).length === 0) {
+    return [`If the URL is a mistake, "freshdex delete ${site}" forgets it.`];
+  }
+  const hidden = graph.filter((node) => node.hold === "gone" && isPage(node)).length;
+  const note = `${plural(hidden, "page")} hidden from search until a run finds them again.`;
+  return hidden > 0 ? ["Nothing was swept.", note] : ["Nothing was swept."];
 }

@@ -44,7 +44,7 @@ function likenessSeen(run: Run, seen: Observation): string | null {
  */
 async function findStandIns(run: Run, replaced: Node[], sitePages: number): Promise<Set<string | null>> {
   const found = new Set<string | null>();
-  const unreached = run.graph.filter((node) => node.copy && node.progress === "unseen");
+  const unreached = run.graph.filter((node) => node.copy && node.progress === "unseen" && node.supplier !== "source");
   if (!tripsGuard(unreached.length + replaced.length, sitePages)) return found;
   const step = Math.ceil(unreached.length / STAND_IN_PROBES);
   for (const node of unreached.filter((_, index) => index % step === 0)) {
@@ -61,11 +61,14 @@ export async function lookAgain(run: Run, walk: Walk, sitePages: number): Promis
   let standIns: Set<string | null> | undefined;
   do {
     await walk.drain();
+    if (!walk.stopped && run.mode === "full") await run.trust.probe();
+    for (const node of run.trust.takeDisbelieved()) walk.enqueue(node);
+    if (walk.queued > 0) continue;
     if (walk.doubted.size > 0 && !walk.stopped) await askAgain(run, walk);
     if (walk.queued > 0 || walk.stopped) continue;
 
     const parted = graph.filter((node) => node.copyLinks && node.progress === "visited" && !followed.has(node));
-    const replaced = parted.filter((node) => likenessOf(graph, node));
+    const replaced = parted.filter((node) => node.source === "site" && likenessOf(graph, node));
     if (replaced.length > 0) standIns ??= await findStandIns(run, replaced, sitePages);
     for (const node of parted) {
       if (!targetFails(graph, node) && !standIns?.has(likenessOf(graph, node))) continue;

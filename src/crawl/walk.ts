@@ -1,11 +1,12 @@
 import { unpackIds } from "../freshness/packed-ids.js";
 import { LIMITS } from "../limits.js";
-import { absorb, isStale, refreshExtraction } from "./absorb.js";
+import { absorb, needsRefresh, refreshExtraction } from "./absorb.js";
 import type { Run } from "./context.js";
 import { describeObstacle, enter } from "./entrance.js";
 import type { Node } from "./graph.js";
-import { type Observation, observe, planFor } from "./observe.js";
+import { barrier, type Observation, observe, planFor } from "./observe.js";
 import { exclusionOf } from "./reach.js";
+import { verify } from "./verify.js";
 
 /** Beyond the requests in flight, this many times as many pages may be waiting to be retried or extracted. */
 const VISITS_PER_REQUEST = 4;
@@ -25,10 +26,15 @@ export class Walk {
   #head = 0;
   #badStreak = 0;
 
-  constructor(run: Run, observed: Map<Node, Observation>) {
+  /** `observed` has the answers that the start URLs gave, if they were asked. */
+  constructor(run: Run, starts: Iterable<Node>, observed: Map<Node, Observation>) {
     this.#run = run;
     this.#observed = observed;
-    for (const node of observed.keys()) this.#enqueue(node);
+    for (const node of starts) this.enqueue(node);
+    for (const node of run.graph.filter(({ listed, progress }) => listed && progress === "unseen")) {
+      node.distance = 0;
+      this.#admit(node, null);
+    }
   }
 
   get queued(): number {
@@ -36,7 +42,7 @@ export class Walk {
   }
 
   get stopped(): boolean {
-    return this.halted !== null || this.#run.signal.aborted;
+    return this.halted !== null || this.#run.plugins.broken !== null || this.#run.signal.aborted;
   }
 
   /** Visits until the frontier is empty or the walk is stopped. */
@@ -81,7 +87,9 @@ export class Walk {
         node.distance = distance;
         node.hops = isRedirect ? source.hops + 1 : 0;
         if (node.progress === "unseen") this.#admit(node, source);
-        else if (node.progress === "visited" && !this.doubted.has(node)) sources.push([node, node.links]);
+        else if (node.progress !== "visited" || this.doubted.has(node)) continue;
+        else if (node.source === "store" && planFor(this.#run, node).action !== "from-store") this.enqueue(node);
+        else sources.push([node, node.links]);
       }
     }
   }
@@ -90,7 +98,7 @@ export class Walk {
   async conclude(node: Node, seen: Observation | null): Promise<void> {
     const run = this.#run;
     if (seen) await absorb(run, node, seen);
-    if (isStale(run, node)) await refreshExtraction(run, node);
+    if (seen?.kind === "not-modified" && needsRefresh(run, node)) await refreshExtraction(run, node);
     node.progress = "visited";
     this.follow(node, node.links);
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
@@ -98,19 +106,20 @@ export class Walk {
 
   /** Halts the walk unless the start URLs still answer. */
   async checkEntrance(): Promise<void> {
+    if (this.#run.mode === "none") return;
     const [obstacle] = (await enter(this.#run)).obstacles.filter(({ start }) => start.source === "site");
     if (obstacle && !this.#run.signal.aborted) this.halted ??= describeObstacle(obstacle);
   }
 
-  #admit(node: Node, source: Node): void {
+  #admit(node: Node, source: Node | null): void {
     const { pages } = this.#run;
-    if (node.parent === null) pages.update(node, { parent: source.id, depth: node.distance });
+    if (node.depth === null) pages.update(node, { parent: source?.id ?? null, depth: node.distance });
     const exclusion = exclusionOf(this.#run, node, node.distance);
-    if (!exclusion) this.#enqueue(node);
+    if (!exclusion) this.enqueue(node);
     else if (!node.verdict) pages.update(node, { exclusion, reason: exclusion });
   }
 
-  #enqueue(node: Node): void {
+  enqueue(node: Node): void {
     if (node.exclusion) this.#run.pages.update(node, { exclusion: null });
     node.progress = "queued";
     this.#queue.push(node);
@@ -120,8 +129,9 @@ export class Walk {
     const run = this.#run;
     const backlog = run.ledger.backlog;
     if (backlog) await backlog;
-    const seen = this.#observed.get(node) ?? (await this.#look(node));
+    const given = this.#observed.get(node) ?? (await this.#look(node));
     this.#observed.delete(node);
+    const seen = given && (await verify(run, node, given));
     if (run.signal.aborted) return;
     this.visited++;
 
@@ -137,12 +147,16 @@ export class Walk {
   }
 
   /** Null when the stored record is taken as it is. */
-  #look(node: Node): Promise<Observation> | null {
-    const { action } = planFor(this.#run, node);
-    if (action !== "from-store" || this.#run.robots.ruling(node.url)) {
-      return observe(this.#run, node, action === "conditional");
-    }
+  async #look(node: Node): Promise<Observation | null> {
+    const run = this.#run;
+    // First, so that a download is compared with a copy that was read in the same way.
+    if (needsRefresh(run, node)) await refreshExtraction(run, node);
+    const plan = planFor(run, node);
+    if (plan.action !== "from-store") return observe(run, node, plan.action === "conditional");
+    const barred = await barrier(run, node);
+    if (barred && barred.kind !== "failure") return barred;
     node.source = "store";
+    if (plan.reason) run.pages.update(node, { reason: plan.reason });
     return null;
   }
 }

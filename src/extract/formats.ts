@@ -8,3 +8,6 @@ export function mediaTypeOf(contentType: string | undefined): string {
 export function isReadable(contentType: string | undefined): boolean {
   return ["text/html", "application/xhtml+xml", ""].includes(mediaTypeOf(contentType));
 }
+
+/** The type under which a document from a plug-in is cached: its extraction, as JSON. */
+export const SUPPLIED_TYPE = "application/x-freshdex-extraction";

@@ -26,6 +26,6 @@ export function blockHashes(blocks: readonly Block[]): Uint32Array {
  * for every response.
  */
 export function fingerprint(metadata: Omit<Content, "blocks">, text: string): string {
-  const { title, description, language, date, image, fields } = metadata;
-  return digest(JSON.stringify([title, description, language, date, image, fields]) + text);
+  const { title, description, language, date, image, fields, boost } = metadata;
+  return digest(JSON.stringify([title, description, language, date, image, fields, boost]) + text);
 }

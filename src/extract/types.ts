@@ -30,6 +30,8 @@ export interface Content {
   image?: string;
   /** Values to filter by, such as `category`. */
   fields?: Record<string, string[]>;
+  /** Multiplies the page's score. */
+  boost?: number;
 }
 
 export interface RobotsDirectives {
@@ -39,6 +41,8 @@ export interface RobotsDirectives {
 
 export interface Extraction extends RobotsDirectives {
   content: Content;
+  /** Why the page is kept and followed, but is no search result. */
+  whyNot?: string;
   /** In document order, without those marked `rel=nofollow`. */
   links: Link[];
   /** The first usable `<base href>`, as written. */

@@ -107,7 +107,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Timing {
       this.#chunks = [];
       if (length > LIMITS.bodyBytes) this.abort(bodyTooLarge());
     } else {
-      this.#verdict = judgeStatus(answer);
+      this.#verdict = judgeStatus(answer, this.#request.headers?.range !== undefined);
       if (length > DRAIN_BYTES) this.abort(this.#verdict);
     }
     return true;
@@ -158,10 +158,10 @@ export class Exchange implements Dispatcher.DispatchHandler, Timing {
   }
 }
 
-/** A status that says nothing about the URL is a failure. So is 206: no range was asked for, and a part is no page. */
-function judgeStatus(answer: Answer): Answer | FailedTry {
+/** A status that says nothing about the URL is a failure. So is a 206 that was not asked for: a part is no page. */
+function judgeStatus(answer: Answer, askedForRange: boolean): Answer | FailedTry {
   const { status, headers } = answer;
-  if (status < 500 && status !== 408 && status !== 429 && status !== 206) return answer;
+  if (status < 500 && status !== 408 && status !== 429 && (status !== 206 || askedForRange)) return answer;
   const message = `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd();
   return {
     kind: "failed",

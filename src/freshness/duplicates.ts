@@ -1,12 +1,15 @@
-interface Copy {
-  url: string;
-  /** The fingerprint of its content. */
-  copy: string | null;
+import type { UrlRecord } from "./record.js";
+
+type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared">;
+
+function isLeaving({ hold, spared }: Copy): number {
+  return Number(hold !== null || spared);
 }
 
-/** The plainest URL first. It depends on the URLs alone, never on which was crawled first. */
-function plainerFirst(a: string, b: string): number {
-  return Number(a.includes("?")) - Number(b.includes("?")) || a.length - b.length || (a < b ? -1 : 1);
+/** The plainest URL first, unless it is on its way out. It never depends on which was crawled first. */
+function betterFirst(a: Copy, b: Copy): number {
+  const byQuery = Number(a.url.includes("?")) - Number(b.url.includes("?"));
+  return isLeaving(a) - isLeaving(b) || byQuery || a.url.length - b.url.length || (a.url < b.url ? -1 : 1);
 }
 
 /** For each page that is not to be a result of its own, the page that stands for it. */
@@ -14,7 +17,7 @@ export function findDuplicates<Page extends Copy>(pages: readonly Page[]): Map<P
   const chosen = new Map<string | null, Page>();
   for (const page of pages) {
     const rival = chosen.get(page.copy);
-    if (!rival || plainerFirst(page.url, rival.url) < 0) chosen.set(page.copy, page);
+    if (!rival || betterFirst(page, rival) < 0) chosen.set(page.copy, page);
   }
   const duplicates = new Map<Page, Page>();
   for (const page of chosen.size < pages.length ? pages : []) {

@@ -6,6 +6,10 @@ const JITTER_MS = 600_000;
 const GUARD_PAGES = 10;
 const GUARD_SHARE = 0.2;
 
+export function isADayLater(then: number, now: number): boolean {
+  return now - then >= DAY_MS - JITTER_MS;
+}
+
 /** Whether losing this many pages at once looks more like an accident than a decision. */
 export function tripsGuard(count: number, sitePages: number): boolean {
   return count > GUARD_PAGES && count > sitePages * GUARD_SHARE;
@@ -38,6 +42,8 @@ export interface Loss {
 export interface GuardContext {
   /** How many pages the site had when the run began. */
   sitePages: number;
+  /** Pages that stay held because this run did not look at them. */
+  standing: number;
   complete: boolean;
   now: number;
 }
@@ -51,12 +57,12 @@ export interface GuardPlan<Item> {
 /** Which of the losses that a run found may be carried out. */
 export function planLosses<Item extends Loss>(
   losses: readonly Item[],
-  { sitePages, complete, now }: GuardContext,
+  { sitePages, standing, complete, now }: GuardContext,
 ): GuardPlan<Item> {
   if (!complete) return { proceed: [], hold: [...losses], reason: "the run was not complete" };
-  const isDue = ({ heldSince }: Loss): boolean => heldSince !== null && now - heldSince >= DAY_MS - JITTER_MS;
+  const isDue = ({ heldSince }: Loss): boolean => heldSince !== null && isADayLater(heldSince, now);
   const recent = losses.filter((loss) => !isDue(loss));
-  const count = recent.filter((loss) => loss.counts).length;
+  const count = standing + recent.filter((loss) => loss.counts).length;
   if (!tripsGuard(count, sitePages)) return { proceed: [...losses], hold: [], reason: "few enough to be deliberate" };
   return { proceed: losses.filter(isDue), hold: recent, reason: `${count} of ${sitePages} pages would go at once` };
 }

@@ -17,6 +17,9 @@ export type Verdict =
 /** Why the guard holds a page. Gone pages are hidden from search; the others are still served. */
 export type Hold = "gone" | "unlinked" | "replaced";
 
+/** A plug-in that names the URL: as one more start URL, or as a document of its own. */
+export type Supplier = "start" | "source";
+
 export interface Validators {
   etag: string | null;
   lastModified: string | null;
@@ -41,7 +44,12 @@ export interface UrlRecord extends Validators {
   depth: number | null;
   /** The URL on which a link to this one was found. */
   parent: number | null;
+  supplier: Supplier | null;
+  /** Its supplier still names it, so it needs no link. */
+  listed: boolean;
   checkedAt: number | null;
+  /** When it was last downloaded and taken as it came. */
+  verifiedAt: number | null;
   /** Counts the requests made, so that an older answer never overwrites a newer one. */
   fetchSequence: number;
 
@@ -68,7 +76,10 @@ export interface UrlRecord extends Validators {
   documentId: number | null;
   /** The fingerprint of this URL's document in the index, or null if it has none there. */
   indexed: string | null;
+  /** When the copy last changed. */
   indexedAt: number | null;
+  /** Of the copy's body, decompressed. */
+  size: number | null;
   /** Of the in-links last given to the index. */
   inlinksHash: string | null;
   hold: Hold | null;
@@ -91,7 +102,10 @@ export function newRecord(id: number, url: string): UrlRecord {
     failed: false,
     depth: null,
     parent: null,
+    supplier: null,
+    listed: false,
     checkedAt: null,
+    verifiedAt: null,
     fetchSequence: 0,
     etag: null,
     lastModified: null,
@@ -109,6 +123,7 @@ export function newRecord(id: number, url: string): UrlRecord {
     documentId: null,
     indexed: null,
     indexedAt: null,
+    size: null,
     inlinksHash: null,
     hold: null,
     heldSince: null,

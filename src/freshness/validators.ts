@@ -50,3 +50,11 @@ export function doubtAbout304(
   const wentBack = (parseHttpDate(sent) ?? Infinity) < (parseHttpDate(stored.lastModified) ?? 0);
   return wentBack ? "its Last-Modified went back, as after a rollback" : null;
 }
+
+/** Validators of the kinds that we would send, which no honest server can match. */
+export function impossibleValidators({ etag, lastModified }: Validators): Record<string, string> {
+  return {
+    ...(etag && { "if-none-match": '"freshdex-probe"' }),
+    ...(lastModified && { "if-modified-since": "Mon, 01 Jan 1990 00:00:00 GMT" }),
+  };
+}

@@ -1,11 +1,11 @@
 import { UsageError } from "../errors.js";
-import type { SiteSettings } from "../site/settings.js";
+import type { SiteInput, SiteSettings } from "../site/settings.js";
 import { parseTypedUrl } from "../site/url.js";
 import { listSites, type StoredSite } from "../store/sites.js";
 import type { Sql } from "../store/sql.js";
 
 /** What describes a site on the command line or in a call. Each is remembered until it is given again. */
-export type SiteFlags = Partial<Omit<SiteSettings, "name" | "startUrls">> & { site?: string };
+export type SiteFlags = Omit<SiteInput, "name" | "startUrls"> & { site?: string };
 
 export interface Described {
   settings: SiteSettings;
@@ -19,6 +19,29 @@ export interface KnownSite {
   described: Described | undefined;
   /** Undefined until its first run. */
   stored: StoredSite | undefined;
+}
+
+const FLAG_OF: Record<string, string> = {
+  name: "--site",
+  include: "--include",
+  exclude: "--exclude",
+  depth: "--depth",
+  concurrency: "--concurrency",
+  plugins: "--plugin",
+};
+
+function isGroup(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A group of settings changes field by field; anything else is replaced. */
+function merge(earlier: Record<string, unknown> = {}, given: Record<string, unknown>): Record<string, unknown> {
+  const merged = { ...earlier, ...given };
+  for (const [name, value] of Object.entries(given)) {
+    const old = earlier[name];
+    if (isGroup(old) && isGroup(value)) merged[name] = { ...old, ...value };
+  }
+  return merged;
 }
 
 function nameFor(url: string, taken: ReadonlySet<string>): string {
@@ -41,7 +64,9 @@ function unknownSite(name: string, sites: readonly KnownSite[]): UsageError {
 
 export function describedOf({ name, described }: KnownSite): Described {
   if (described) return described;
-  throw new UsageError(`--config: the site ${name} is described by a settings file. Name that file with --config.`);
+  throw new UsageError(
+    `--config: the site ${name} is described by a settings file that is not loaded, or no longer lists it. Name that file.`,
+  );
 }
 
 /** The sites of the settings file and of the store, as one list. */
@@ -54,7 +79,16 @@ export class Directory {
     this.#configured = configured;
   }
 
+  /** Leaves out the sites that have been taken out of the settings file: nothing keeps them fresh. */
   async all(): Promise<KnownSite[]> {
+    return (await this.#everything()).filter((site) => site.described || this.#configured.length === 0);
+  }
+
+  async orphans(): Promise<KnownSite[]> {
+    return this.#configured.length === 0 ? [] : (await this.#everything()).filter((site) => !site.described);
+  }
+
+  async #everything(): Promise<KnownSite[]> {
     const sites = new Map<string, KnownSite>();
     for (const stored of await listSites(this.#sql)) {
       const described = stored.fromConfig ? undefined : { settings: stored.settings, fromConfig: false };
@@ -69,8 +103,8 @@ export class Directory {
 
   /** The named sites, or all of them. */
   async some(names: string | readonly string[] | undefined): Promise<KnownSite[]> {
-    const sites = await this.all();
-    if (names === undefined) return sites;
+    if (names === undefined) return this.all();
+    const sites = await this.#everything();
     return [...new Set([names].flat())].map((name) => {
       const site = sites.find((known) => known.name === name || known.startUrls.includes(name));
       if (!site) throw unknownSite(name, sites);
@@ -81,14 +115,22 @@ export class Directory {
   /** With one site, its name is not needed. */
   async one(name: string | undefined): Promise<KnownSite> {
     const sites = await this.some(name);
-    if (sites.length === 1 && sites[0]) return sites[0];
+    // A URL that was mistyped once, and never answered, is no second site.
+    const real =
+      sites.length > 1
+        ? sites.filter(
+            ({ stored }) =>
+              !stored || stored.fromConfig || stored.pages > 0 || Object.keys(stored.memory.homes ?? {}).length > 0,
+          )
+        : sites;
+    if (real.length === 1 && real[0]) return real[0];
     if (sites.length === 0) throw new UsageError("site: there is none yet. Start with: freshdex crawl URL");
     throw new UsageError(`site: name one of ${sites.map((site) => site.name).join(", ")}.`);
   }
 
   /** The site that a URL or name stands for, new if need be, with the flags applied. Saves nothing. */
   async describe(target: string | undefined, { site: name, ...flags }: SiteFlags): Promise<Described> {
-    const sites = await this.all();
+    const sites = await this.#everything();
     const named = sites.find((site) => site.name === target);
     const url = named || target === undefined ? undefined : this.#urlOf(target, sites);
     if (named && name !== undefined && name !== named.name) {
@@ -102,20 +144,21 @@ export class Directory {
     const startUrls = url === undefined || known?.startUrls.includes(url) ? known?.startUrls : [url];
 
     const described = known && describedOf(known);
-    const changed = Object.keys(given)[0] ?? (startUrls === known?.startUrls ? undefined : "site");
+    const changed = Object.keys(given)[0] ?? (startUrls === known?.startUrls ? undefined : "name");
     if (described && changed === undefined) return described;
     if (described?.fromConfig) {
-      throw new UsageError(`--${changed}: the site ${known?.name} is described by the settings file. Change it there.`);
+      throw new UsageError(
+        `${FLAG_OF[changed ?? ""] ?? changed}: the site ${known?.name} is described by the settings file. Change it there.`,
+      );
     }
-    const { parseSiteSettings } = await import("../site/settings.js");
+    const { fieldName, parseSiteSettings } = await import("../site/settings.js");
     const input = {
-      ...described?.settings,
-      ...given,
+      ...merge(described?.settings, given),
       name: known?.name ?? name ?? nameFor(url ?? "", new Set(sites.map((site) => site.name))),
       startUrls,
     };
-    const label = ([field]: PropertyKey[]): string => `--${field === "name" ? "site" : String(field)}`;
-    return { settings: parseSiteSettings(input, label), fromConfig: false };
+    const label = (path: PropertyKey[]): string => FLAG_OF[String(path[0])] ?? fieldName(path);
+    return { settings: parseSiteSettings(input, ".", label), fromConfig: false };
   }
 
   #urlOf(target: string, sites: readonly KnownSite[]): string {

@@ -2,11 +2,13 @@ import type { Job, Tools } from "../crawl/job.js";
 import { ReadPool } from "../crawl/read-pool.js";
 import type { Progress, RunReport } from "../crawl/report.js";
 import { UsageError } from "../errors.js";
+import { MODES, type Mode } from "../freshness/request.js";
 import type { Store } from "../store/store.js";
 import type { Described } from "./directory.js";
 
 export interface RunOptions {
-  mode?: string;
+  /** `full` by default. */
+  mode?: Mode;
   /** Download every page, whatever its validators say. */
   force?: boolean;
   /** Report what would change, and change nothing. */
@@ -16,9 +18,7 @@ export interface RunOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-const MODES = ["full"];
-
-export function checkMode(mode: string | undefined): void {
+export function checkMode(mode: Mode | undefined): void {
   if (mode === undefined || MODES.includes(mode)) return;
   throw new UsageError(`--mode: there is no mode ${JSON.stringify(mode)}. Use ${MODES.join(", ")}.`);
 }

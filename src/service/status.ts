@@ -1,4 +1,5 @@
 import type { RunReport } from "../crawl/report.js";
+import { LIE_REASONS } from "../freshness/trust.js";
 import { originOf } from "../site/url.js";
 import { recentErrors, recentRuns } from "../store/logs.js";
 import type { Store } from "../store/store.js";
@@ -20,6 +21,8 @@ export interface SiteStatus extends SiteSummary {
   held: number;
   /** Changes with every write to the site's index. */
   indexVersion: number;
+  /** The groups of URLs whose validators are not believed, and why. */
+  distrusted: { group: string; reason: string; example: string; since: string | null }[];
   /** The run that has the site now. */
   holder: string | null;
   /** The latest run that ended with a report. */
@@ -56,6 +59,9 @@ export async function statusOf(store: Store, site: KnownSite): Promise<SiteStatu
     ...(await summaryOf(store, site)),
     held: await countHeld(store.sql, id),
     indexVersion: site.stored?.indexVersion ?? 0,
+    distrusted: Object.entries(site.stored?.memory.distrusted ?? {}).map(([group, { lie, url, since }]) => {
+      return { group, reason: LIE_REASONS[lie], example: url, since: isoTime(since) };
+    }),
     holder: await store.holder(id),
     lastRun: last?.report ? { ...last.report, startedAt: isoTime(last.startedAt) } : null,
     errors: errors.map((error) => ({ ...error, at: isoTime(error.at) })),

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { messageOf, UsageError } from "../errors.js";
-import { parseSiteSettings, type SiteSettings, unknownSetting } from "./settings.js";
+import { fieldName, type Label, parseSiteSettings, type SiteSettings } from "./settings.js";
 
 export interface Config {
   sites: SiteSettings[];
@@ -8,15 +9,8 @@ export interface Config {
 
 const TOP_FIELDS = ["sites"];
 
-function fieldName(path: PropertyKey[]): string {
-  return path
-    .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
-    .join("")
-    .slice(1);
-}
-
 /** Replaces `${VAR}` in values. Done after parsing, so that a variable's text is never read as YAML. */
-function expand(value: unknown, path: PropertyKey[], label: (path: PropertyKey[]) => string): unknown {
+function expand(value: unknown, path: PropertyKey[], label: Label): unknown {
   if (typeof value === "string") {
     return value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
       const found = process.env[name];
@@ -35,7 +29,15 @@ async function readYaml(file: string): Promise<unknown> {
     throw new UsageError(`--config: cannot read ${file} (${messageOf(error)}). Name a settings file that exists.`);
   });
   try {
-    return parse(decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: 4 }), { logLevel: "error" });
+    const text = decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: 4 });
+    // Text pasted from a web page or a chat brings no-break spaces and code fences along.
+    return parse(
+      text
+        .replace(/\r\n?/g, "\n")
+        .replaceAll("\u00a0", " ")
+        .replace(/^```.*/gm, ""),
+      { logLevel: "error" },
+    );
   } catch (error) {
     // The lines after the first quote the file, which may hold secrets.
     const problem = messageOf(error).split("\n", 1)[0]?.replace(/:$/, "");
@@ -50,12 +52,15 @@ export async function loadConfig(file: string): Promise<Config> {
     throw new UsageError(`${file}: the file must start with "sites:", followed by a list of sites.`);
   }
   const unknown = Object.keys(top).find((key) => !TOP_FIELDS.includes(key));
-  if (unknown !== undefined) throw unknownSetting(label([unknown]), TOP_FIELDS);
+  if (unknown !== undefined)
+    throw new UsageError(`${label([unknown])}: there is no such setting. Use one of: ${TOP_FIELDS.join(", ")}.`);
   const listed = (top as { sites?: unknown }).sites ?? [];
   if (!Array.isArray(listed))
     throw new UsageError(`${label(["sites"])}: must be a list. Start each site with "- name:".`);
 
-  const sites = listed.map((site, index) => parseSiteSettings(site, (path) => label(["sites", index, ...path])));
+  const sites = listed.map((site, index) =>
+    parseSiteSettings(site, dirname(file), (path) => label(["sites", index, ...path])),
+  );
   const repeated = sites.findIndex((site, index) => sites.findIndex(({ name }) => name === site.name) < index);
   if (repeated >= 0) {
     throw new UsageError(`${label(["sites", repeated, "name"])}: another site has this name. Give each its own.`);

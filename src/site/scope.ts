@@ -12,7 +12,7 @@ export interface Home {
 }
 
 const NOT_TEXT =
-  /\.(?:avif|bmp|gif|heic|ico|jpe?g|png|svgz?|tiff?|webp|css|m?js|map|wasm|eot|otf|ttf|woff2?|aac|avi|flac|m4[av]|mkv|mov|mp[34]|mpe?g|og[gv]|wav|webm|wmv|7z|apk|bz2|deb|dmg|exe|gz|iso|jar|msi|rar|rpm|tar|tgz|xz|zip|zst)$/i;
+  /\.(?:avif|bmp|gif|heic|ico|jpe?g|png|svgz?|tiff?|webp|css|wasm|eot|otf|ttf|woff2?|aac|avi|flac|m4[av]|mkv|mov|mp[34]|mpe?g|og[gv]|wav|webm|wmv|7z|apk|bz2|deb|dmg|exe|gz|iso|jar|msi|rar|rpm|tar|tgz|xz|zip|zst)$/i;
 
 export function folderOf(url: string): string {
   const path = withoutQuery(pathOf(url));
@@ -46,14 +46,25 @@ export class Scope {
     this.#excluded = patternFinder(settings.exclude);
   }
 
+  /** What a relative URL from outside any page is taken against. */
+  get firstFolder(): string | undefined {
+    const [home] = this.#homes;
+    return home && home.origin + home.folder;
+  }
+
+  excludesByPattern(url: string): string | null {
+    const pattern = this.#excluded(pathOf(url));
+    return pattern ? `it matches the exclude pattern ${pattern}` : null;
+  }
+
   /** Why the URL is not part of the site, or null if it is. */
   excludes(url: string): string | null {
     const origin = originOf(url);
     const path = pathOf(url);
     if (!this.origins.includes(origin)) return `it is on ${origin}, and the site is on ${this.origins.join(", ")}`;
     if (url.length > LIMITS.urlChars) return `its URL is longer than the limit of ${LIMITS.urlChars} characters`;
-    const excludedBy = this.#excluded(path);
-    if (excludedBy) return `it matches the exclude pattern ${excludedBy}`;
+    const excluded = this.excludesByPattern(url);
+    if (excluded) return excluded;
     if (this.#included) {
       if (!this.#included(path)) return "it matches no include pattern";
     } else if (!this.#homes.some((home) => home.origin === origin && path.startsWith(home.folder))) {
@@ -68,7 +79,7 @@ export class Scope {
 export function notWorthFetching(url: string): string | null {
   // With a query or a colon, as in "/wiki/File:Map.png", the URL is often a page about the file.
   const name = url.slice(url.lastIndexOf("/") + 1);
-  return NOT_TEXT.test(name) && !/[?:]/.test(name) && !/^[A-Z].*\.js$/.test(name)
+  return NOT_TEXT.test(name) && !/[?:]/.test(name)
     ? "its name is that of an image, archive or other file without text"
     : null;
 }

@@ -54,7 +54,7 @@ export function groupUrls(urls: Iterable<string>): (url: string) => string {
       const siblings = tree?.size ?? 1;
       const isFork = tree !== root && (forks > 0 || siblings > 1);
       if (isFork && ++forks > FORKS) break;
-      names.push(!isFork ? segment : siblings > NAMED_SUBFOLDERS ? "*" : withoutNumbers(segment));
+      names.push(isFork && (siblings > NAMED_SUBFOLDERS || /^\d+$/.test(segment)) ? "*" : segment);
       tree = tree?.get(segment);
     }
     return `${names.join("/")}/`;

@@ -60,5 +60,5 @@ export interface Session {
   /** Compacts the index if it has changed enough, and gives back freed space. */
   tidy(removed: number): Promise<void>;
   /** Logs the run's end and releases the lock, also when it throws. */
-  end(report: object, error: LoggedError | null, now: number): Promise<void>;
+  end(report: object, errors: LoggedError[], now: number): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { Distrust } from "../freshness/trust.js";
 import type { Home } from "../site/scope.js";
 import type { SiteSettings } from "../site/settings.js";
 import { type Sql, type Statement, statement } from "./sql.js";
@@ -14,6 +15,10 @@ export interface SiteMemory {
   refusedSince?: number | undefined;
   /** When a run began that was killed or stopped, until one reaches its end. */
   interruptedAt?: number | undefined;
+  /** By group of similar URLs. */
+  distrusted?: Record<string, Distrust>;
+  /** A plug-in has a `results` hook, so searches must load it. */
+  adjustsResults?: boolean;
   /** The in-links in the index may be behind the stored links. */
   inlinksStale?: boolean;
 }

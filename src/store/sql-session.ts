@@ -85,12 +85,12 @@ export class SqlSession extends SqlReader implements Session {
     await this.sql.tidy();
   }
 
-  async end(report: object, error: LoggedError | null, now: number): Promise<void> {
+  async end(report: object, errors: LoggedError[], now: number): Promise<void> {
     const { id, lockToken } = this.site;
     try {
       await this.#write([
         statement("UPDATE runs SET report = ? WHERE site_id = ? AND token = ?", JSON.stringify(report), id, lockToken),
-        appendErrors(id, error ? [error] : []),
+        appendErrors(id, errors),
         ...trimLogs(id, now),
       ]);
     } finally {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
+import { isDiskFull, keepReserve, spendReserve } from "./reserve.js";
 import type { Sql, SqlValue, Statement } from "./sql.js";
 import { type Connection, connect, migrate, statementCache } from "./sqlite-file.js";
 import type { WriterRequest } from "./sqlite-writer.js";
@@ -62,7 +63,9 @@ export class Sqlite implements Sql {
       migrate(db);
     } catch (error) {
       db.close();
-      throw error;
+      if (!(error instanceof Error && "code" in error)) throw error;
+      if (spendReserve(path)) return this.#open(path);
+      throw new Error(`cannot open ${path}: ${isDiskFull(path) ? "the disk is full" : error.message}`);
     }
     this.#reader?.db.close();
     this.#reader = { db, prepare: statementCache(db) };
@@ -85,6 +88,7 @@ export class Sqlite implements Sql {
         writer.postMessage(job.request);
         const [failure] = await once(writer, "message");
         writer.unref();
+        if (failure) spendReserve(this.#path);
         if (failure) throw new Error(`cannot write to ${this.#path}: ${failure}`);
         job.resolve();
       } catch (error) {
@@ -104,6 +108,7 @@ export class Sqlite implements Sql {
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
       this.#open(this.#path);
     } else if (!this.#reader.db.open) throw new Error("this Freshdex instance is closed");
+    keepReserve(this.#path);
     this.#writer = new Worker(new URL("./sqlite-writer.js", import.meta.url), {
       workerData: this.#path,
       execArgv: [],

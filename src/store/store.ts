@@ -10,7 +10,17 @@ import { SqlSession } from "./sql-session.js";
 
 export type Opening = { session: Session } | { heldBy: string };
 
-const TABLES_BY_SITE = ["urls", "bodies", "link_texts", "documents", "changes", "runs", "errors", "keys"];
+const TABLES_BY_SITE = [
+  "urls",
+  "bodies",
+  "link_texts",
+  "documents",
+  "document_parts",
+  "changes",
+  "runs",
+  "errors",
+  "keys",
+];
 
 /** Hands out a site's store to one run at a time. */
 export class Store {

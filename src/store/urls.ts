@@ -14,6 +14,7 @@ export async function selectUrls(sql: Sql, condition: string, ...params: SqlValu
   const records = await sql.all<UrlRecord>(`${SELECT} WHERE ${condition}`, ...params);
   for (const record of records) {
     record.failed = Boolean(record.failed);
+    record.listed = Boolean(record.listed);
     record.spared = Boolean(record.spared);
   }
   return records;

@@ -39,6 +39,9 @@ test("a site of the settings file is described by that file alone", async (t) =>
   assert.equal((await cli(folder, ["crawl", "--json"], env)).json().added, 3);
   assert.equal((await cli(folder, ["crawl", site.url, "--json"], env)).json().site, "docs");
   assert.equal((await cli(folder, ["crawl", "docs", "--depth", "1"], env)).code, 2);
+  writeFileSync(join(folder, "freshdex.yaml"), `sites: [{ name: renamed, startUrls: "${site.url}" }]`);
+  assert.match((await cli(folder, ["crawl"])).stderr, /freshdex delete docs/);
+  assert.equal((await cli(folder, ["search", "word1x", "--json"])).json().total, 1);
 });
 
 test("crawled text cannot drive the terminal", async (t) => {

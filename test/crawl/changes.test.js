@@ -17,7 +17,7 @@ test("an unchanged site is all 304s, whose stored links are followed, and the in
   const before = await version();
   const report = await crawl();
   assert.deepEqual(tally(report), { outcome: "complete", unchanged: 3 });
-  assert.deepEqual([report.requests, report.notModified, report.bytes], [4, 3, 0]);
+  assert.deepEqual([report.requests, report.notModified], [5, 3], "robots.txt, three pages and one probe");
   assert.equal(await version(), before);
 });
 

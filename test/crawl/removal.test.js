@@ -244,3 +244,38 @@ describe("a site that is out or blocks the crawler loses nothing", { concurrency
     assert.equal((await indexed()).length, 4);
   });
 });
+
+test("pages whose removal was approved after a day of refusals are fetched anew", async (t) => {
+  const { site, crawl, clock, freshdex } = await setUp(t, hub(3));
+  await crawl();
+  site.everything = 403;
+  await crawl();
+  clock.aheadMs = DAY_MS - 60_000;
+  assert.match((await crawl()).message, /4 pages hidden/);
+  await freshdex.approve();
+  site.everything = undefined;
+  assert.equal((await crawl()).added, 4);
+});
+
+test("a hidden page stays hidden when it turns into a stand-in or loses its links", async (t) => {
+  const { site, crawl, indexed } = await setUp(t, hub(20));
+  await crawl();
+  for (const route of [410, redirect("/"), page("Removed", "Removed.")]) {
+    for (const path of paths(20)) site.routes[path] = route;
+    await crawl();
+    assert.deepEqual(await indexed(), ["/"]);
+  }
+  site.routes["/"] = page("Members", "Members only.");
+  await crawl();
+  assert.deepEqual(await indexed(), ["/"]);
+});
+
+test("a site that moves its pages loses nothing, so nothing is held", async (t) => {
+  const { site, crawl, find } = await setUp(t, hub(20));
+  await crawl();
+  for (const path of paths(20))
+    [site.routes[`/new${path}`], site.routes[path]] = [site.routes[path], redirect(`/new${path}`)];
+  site.routes["/"] = page("Home", "Welcome home.", paths(20, "/new/p"));
+  assert.deepEqual(tally(await crawl()), { outcome: "complete", added: 20, unchanged: 1, removed: 20 });
+  assert.deepEqual(await find("word3x"), ["/new/p3"]);
+});

@@ -91,3 +91,9 @@ test("a run that indexes nothing says why", async (t) => {
   site.routes["/robots.txt"] = { type: "text/plain", body: "User-agent: *\nDisallow: /" };
   assert.match((await crawl()).message, /robots\.txt forbids/);
 });
+
+test("a start URL about signing in may move to another origin", async (t) => {
+  const home = await serveSite(t, { "/oauth2/": page("OAuth", "How it works.") });
+  const { crawl } = await setUp(t, { "/oauth2/": redirect(`${home.url}oauth2/`) });
+  assert.equal((await crawl({}, "/oauth2/")).added, 1);
+});

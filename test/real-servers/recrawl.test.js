@@ -53,7 +53,7 @@ async function serveSite(t, start) {
 
 for (const { name, program, gzipped, start } of SERVERS) {
   describe(name, needs(program), () => {
-    test("every recrawl of an unchanged site gets only 304s and leaves the index alone", async (t) => {
+    test("every recrawl of an unchanged site gets 304s and one honest answer to its probe, and leaves the index alone", async (t) => {
       const site = await serveSite(t, start);
       const first = await site.crawl();
       assert.equal(first.added, site.pages);
@@ -65,8 +65,8 @@ for (const { name, program, gzipped, start } of SERVERS) {
       for (let round = 0; round < 2; round++) {
         const again = await site.crawl();
         assert.deepEqual(
-          again.responses.map((response) => response.status),
-          Array(site.pages).fill(304),
+          again.responses.map(({ status }) => (status < 300 ? "probe" : status)),
+          [...Array(site.pages).fill(304), "probe"],
         );
         assert.deepEqual([again.notModified, again.unchanged, again.updated], [site.pages, site.pages, 0]);
       }
@@ -87,8 +87,8 @@ for (const { name, program, gzipped, start } of SERVERS) {
       const served = new Date(first.responses.find(({ path }) => path === "/shaping.html").lastModified);
 
       await writeFile(file, (await readFile(file, "utf8")).replace("A boule", "A miche"));
-      const aMomentLater = new Date(served.getTime() + 5);
-      await utimes(file, aMomentLater, aMomentLater);
+      const sameSecond = new Date(served.getTime());
+      await utimes(file, sameSecond, sameSecond);
 
       const again = await site.crawl();
       assert.deepEqual([again.updated, again.unchanged], [1, site.pages - 1]);

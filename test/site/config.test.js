@@ -23,6 +23,7 @@ test("a settings file reads the same however it was saved or typed", async () =>
     CLEAN.replace("[https://example.com/å/]", "Example.com/å/#top"),
     CLEAN.replace("3", '"3"').replace('["/a/*"]', "https://example.com/a/*"),
     `${CLEAN}    include:\n`,
+    `\`\`\`yaml\r${CLEAN.replaceAll("\n", "\r").replaceAll(" ", "\u00a0")}\`\`\``,
   ]) {
     assert.deepEqual(await load(variant), expected);
   }
