@@ -1,6 +1,7 @@
-// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N]`
+// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N] [--profiles N]`
 // A scenario is a file in scenarios/ that exports `title`, its default `sites` and `run(bench)`; support/bench.js
-// describes `bench`. The exit code is 1 when a target is missed.
+// describes `bench`. One without `sites` brings its own, and gets the options alone.
+// The exit code is 1 when a target is missed.
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -15,7 +16,11 @@ function refuse(message) {
 }
 
 function readArguments() {
-  const options = { site: { type: "string", multiple: true }, runs: { type: "string", default: "7" } };
+  const options = {
+    site: { type: "string", multiple: true },
+    runs: { type: "string", default: "7" },
+    profiles: { type: "string" },
+  };
   try {
     return parseArgs({ options, allowPositionals: true });
   } catch (error) {
@@ -32,11 +37,17 @@ const { values, positionals } = readArguments();
 checkNames("scenario", positionals, SCENARIOS);
 checkNames("site", values.site ?? [], Object.keys(SITES));
 if (!/^[1-9]\d*$/.test(values.runs)) refuse("--runs: give a whole number, at least 1.");
+if (!/^[1-9]\d{3,}$/.test(values.profiles ?? "1000")) refuse("--profiles: give a whole number, at least 1000.");
 
 requirePrograms();
 console.log(`${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version}`);
 for (const name of positionals.length > 0 ? positionals : SCENARIOS) {
   const scenario = await import(`./scenarios/${name}.js`);
+  if (!scenario.sites) {
+    console.log(`\n${name}: ${scenario.title}`);
+    await scenario.run({ runs: Number(values.runs), profiles: values.profiles && Number(values.profiles) });
+    continue;
+  }
   for (const site of values.site ?? scenario.sites) {
     console.log(`\n${name}, ${site}: ${scenario.title}`);
     await withBench(site, Number(values.runs), scenario.run);
