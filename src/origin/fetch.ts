@@ -65,7 +65,7 @@ function editable(response: Response): Response {
  * arguments. What the handler throws is left to the framework, which may use exceptions to redirect.
  */
 export function forFetch<Args extends [request: Request, ...rest: unknown[]]>(
-  options: Options<NoInfer<Args>>,
+  options: NoInfer<Options<Args>>,
   handler: (...args: Args) => Response | Promise<Response>,
 ): (...args: Args) => Promise<Response> {
   const begin = exchanges(options);
@@ -76,14 +76,13 @@ export function forFetch<Args extends [request: Request, ...rest: unknown[]]>(
     const answered = exchange.beforeRender(early);
     if (answered) return new Response(null, { status: answered, headers: Object.fromEntries(early) });
 
-    const response = editable(await handler(...args));
-    const { status, statusText, headers } = response;
-    const stream = exchange.wantsBody(status, headers) && response.body;
+    const rendered = await handler(...args);
+    const stream = exchange.wantsBody(rendered.status, rendered.headers) && rendered.body;
     const held = stream ? await hold(stream, exchange.settings.maxBodyBytes) : undefined;
-    const replaced = exchange.afterRender(status, headers, held?.whole);
-    if (!replaced) return held ? new Response(held.body, { status, statusText, headers }) : response;
-    const unsent = held ? held.body : response.body;
-    if (unsent instanceof ReadableStream) unsent.cancel().catch(exchange.settings.onError);
-    return new Response(null, { status: replaced, headers });
+    const response = held ? new Response(held.body, rendered) : editable(rendered);
+    const replaced = exchange.afterRender(response.status, response.headers, held?.whole);
+    if (!replaced) return response;
+    response.body?.cancel().catch(exchange.settings.onError);
+    return new Response(null, { status: replaced, headers: response.headers });
   };
 }

@@ -47,12 +47,24 @@ export function forNode<Req extends IncomingMessage = IncomingMessage, Res exten
   };
 }
 
+/**
+ * Express swaps the prototypes of each request and response, after which V8 builds a new hidden class for every
+ * property added, at microseconds apiece. Deleting a property turns the object into a plain hash table instead.
+ */
+function makeCheapToExtend<T extends object>(object: T, ownKey: keyof T): void {
+  const value = object[ownKey];
+  delete object[ownKey];
+  object[ownKey] = value;
+}
+
 /** Express middleware. Put it after whatever signs users in. */
 export function forExpress<Req extends IncomingMessage = IncomingMessage>(
   options: Options<[request: Req]> = {},
 ): (request: Req, response: ServerResponse, next: (error?: unknown) => void) => void {
   const begin = exchanges(options);
   return (request, response, next) => {
+    makeCheapToExtend(request, "complete");
+    makeCheapToExtend(response, "sendDate");
     begin(factsOf(request), [request])
       .then((exchange) => {
         const status = answerFor(exchange, response);
@@ -94,10 +106,10 @@ function headersOfReply(reply: Reply): HeaderBag {
 /** A Fastify `preHandler` hook. Put it after whatever signs users in. */
 export function forFastify<Req extends { raw: IncomingMessage } = { raw: IncomingMessage }>(
   options: Options<[request: Req]> = {},
-): (request: Req, reply: Reply, done: (error?: Error) => void) => void {
+): (request: { raw: IncomingMessage }, reply: Reply, done: (error?: Error) => void) => void {
   const begin = exchanges(options);
   return (request, reply, done) => {
-    begin(factsOf(request.raw), [request])
+    begin(factsOf(request.raw), [request as Req])
       .then((exchange) => {
         const status = answerFor(exchange, reply.raw, headersOfReply(reply));
         if (status) return void reply.code(status).send();
