@@ -1,22 +1,18 @@
 // One run, from its start URLs to its report.
 
-import { createFetcher } from "../fetch/fetcher.js";
 import { isADayLater } from "../freshness/guard.js";
 import type { Mode } from "../freshness/request.js";
-import { originOf } from "../site/url.js";
-import type { Run, Workspace } from "./context.js";
+import type { Run } from "./context.js";
 import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.js";
 import { updateInlinks } from "./inlinks.js";
 import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
 import { settleLosses } from "./losses.js";
-import { editedBy } from "./plugins/requests.js";
 import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
 import { aftermath, countChanges, type Progress, type RunReport, summarize } from "./report.js";
-import { RobotsByOrigin } from "./robots.js";
 import { lookAgain } from "./second-look.js";
-import { Trust } from "./trust.js";
+import { startRun } from "./start-run.js";
 import { Walk } from "./walk.js";
 
 export interface CrawlJob extends Job {
@@ -30,29 +26,6 @@ const STOPPED: Conclusion = {
   outcome: "incomplete",
   message: "Stopped before the end. Nothing was swept; the next run resumes.",
 };
-
-export function startRun(space: Workspace, mode: Mode, force: boolean): Run {
-  const { settings, signal, ledger } = space;
-  const { interruptedAt, publicOrigins = [] } = ledger.memory;
-  const startOrigins = settings.startUrls.map(originOf);
-  const { concurrency } = settings;
-  const fetcher = createFetcher({ startOrigins, publicOrigins: force ? [] : publicOrigins, concurrency, signal });
-  const isOwn = (origin: string): boolean => startOrigins.includes(origin) || run.scope.origins.includes(origin);
-  fetcher.fetch = editedBy(space.plugins, fetcher.fetch, isOwn);
-  const run: Run = {
-    ...space,
-    fetcher,
-    robots: new RobotsByOrigin(fetcher),
-    trust: new Trust(space, fetcher),
-    mode,
-    force,
-    interruptedAt,
-    documents: new Map(),
-    entrance: new Set(),
-    notModified: 0,
-  };
-  return run;
-}
 
 /** A site that has refused every run for a day may have gone private, so its pages leave search. */
 function watchRefusals(run: Run, { observed, obstacles }: Entrance): void {
@@ -133,7 +106,7 @@ async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion
 
 export function crawl(tools: Tools, job: CrawlJob): Promise<RunReport> {
   return runJob(tools, job, async (space, traffic) => {
-    const run = startRun(space, job.mode, job.force);
+    const run = await startRun(space, job.mode, job.force);
     try {
       return await crawlSite(run, job);
     } finally {

@@ -2,13 +2,13 @@
 import { unpackIds } from "../freshness/packed-ids.js";
 import { originOf } from "../site/url.js";
 import type { Run } from "./context.js";
-import { startRun } from "./crawl.js";
 import type { Node } from "./graph.js";
 import { type Job, runJob, type Tools } from "./job.js";
 import { carryOut, withoutHoldNote } from "./losses.js";
 import { observe } from "./observe.js";
 import { reconcile } from "./reconcile.js";
 import { countChanges, plural, type RunReport } from "./report.js";
+import { startRun } from "./start-run.js";
 
 const SAMPLE_PAGES = 3;
 
@@ -41,7 +41,7 @@ async function isBack(run: Run, held: Node): Promise<boolean> {
 export async function heldPagesAreBack(tools: Tools, job: Job): Promise<boolean> {
   let back = false;
   await runJob(tools, { ...job, dryRun: true }, async (space) => {
-    const run = startRun(space, "full", false);
+    const run = await startRun(space, "full", false);
     const held = space.graph.filter((node) => node.hold && node.supplier !== "source");
     try {
       for (let tries = 0; tries < SAMPLE_PAGES && held.length > 0 && !back; tries++) {

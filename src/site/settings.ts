@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { UsageError } from "../errors.js";
+import { accessFields } from "./access-settings.js";
+import { type ExtractSettings, extractSchema } from "./extract-settings.js";
 import { amount, flag, group, listOf, pattern, url, wholeNumber } from "./fields.js";
 
 const reindexSchema = group({
@@ -23,6 +25,17 @@ const pluginSchema = z.pipe(
 
 export type PluginSetting = z.output<typeof pluginSchema>;
 
+const ROBOTS_RULES = ["robots.txt", "noindex", "nofollow"] as const;
+
+/** `true` stands for all three. */
+const robotsRules = z.pipe(
+  z.transform((value: unknown): unknown => {
+    const all = flag.safeParse(value).data;
+    return all === undefined ? value : all ? ROBOTS_RULES : [];
+  }),
+  listOf(z.enum(ROBOTS_RULES, { error: `must be true, or some of: ${ROBOTS_RULES.join(", ")}` })),
+);
+
 const NAME_ERROR = "must be a name of up to 100 letters, digits, dots, dashes or spaces, such as docs";
 
 const siteSchema = group({
@@ -36,6 +49,15 @@ const siteSchema = group({
   depth: z.optional(wholeNumber(0, 1_000_000)),
   concurrency: z._default(wholeNumber(1, 256), 8),
   public: z._default(flag, false),
+  sitemaps: z._default(listOf(url), []),
+  followOnly: z._default(listOf(pattern), []),
+  ignoreParameters: z._default(
+    listOf(z.string({ error: "must be the name of a query parameter" }).check(z.trim())),
+    [],
+  ),
+  ignoreRobots: z._default(robotsRules, []),
+  extract: z.prefault(extractSchema, {}),
+  ...accessFields,
   reindex: z.prefault(reindexSchema, {}),
   plugins: z._default(listOf(pluginSchema), []),
   pluginTimeoutSeconds: z._default(amount("must be a number of seconds, 0.1 or more", 0.1), 30),
@@ -43,7 +65,7 @@ const siteSchema = group({
 
 export type SiteSettings = z.output<typeof siteSchema>;
 
-type Group = ReindexRules;
+type Group = ReindexRules | ExtractSettings;
 
 /** Settings as a program gives them: any part, and a plug-in by its path alone. */
 export type SiteInput = {

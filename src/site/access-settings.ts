@@ -1,0 +1,2 @@
+/** How the crawler gets in. */
+export const accessFields = {};
