@@ -1,12 +1,12 @@
 // Acting on what was observed: the table of what becomes of a URL, up to the decisions that wait for the run's end.
-import { isPlainEdit } from "../freshness/guard.js";
+import { judgeEdit } from "../extract/template.js";
 import { EMPTY, NO_VALIDATORS } from "../freshness/record.js";
 import { waiver } from "../freshness/request.js";
 import { refreshedValidators, validatorsOf } from "../freshness/validators.js";
 import type { Body, Slot } from "../store/bodies.js";
 import type { Run, Workspace } from "./context.js";
 import type { Node } from "./graph.js";
-import { followOnly, headersToKeep, interpret, isStale, type Observation, type Read, signatureOf } from "./observe.js";
+import { headersToKeep, interpret, isStale, type Observation, type Read, signatureOf } from "./observe.js";
 import type { PageContent } from "./read-page.js";
 
 export async function absorb(run: Run, node: Node, seen: Observation): Promise<void> {
@@ -40,16 +40,16 @@ function hide({ pages, startedAt }: Workspace, node: Node): void {
 }
 
 /** Takes all of a reading but its content. */
-function takeReading(space: Workspace, node: Node, { content, links }: Read): void {
+function takeReading(space: Workspace, node: Node, { content, links, noindexHint }: Read): void {
   const { pages } = space;
   if (!content) pages.partFromCopy(node);
   if (links) pages.setLinks(node, links);
   const verdict = content ? "page" : "noindex";
-  pages.update(node, { verdict, fingerprint: content?.fingerprint ?? null, signature: signatureOf(space, node) });
+  const signature = signatureOf(space, node);
+  pages.update(node, { verdict, fingerprint: content?.fingerprint ?? null, signature, ...content?.traits });
   if (content) return;
-  const excluded = followOnly(space, node);
   pages.dropStaged(node);
-  pages.update(node, { reason: excluded ? `only its links are followed: ${excluded}` : "it is marked noindex" });
+  pages.update(node, { reason: `it is marked noindex${noindexHint ? ` (${noindexHint.replace(/\.$/, "")})` : ""}` });
   hide(space, node);
 }
 
@@ -64,7 +64,9 @@ async function absorbDownload(run: Run, node: Node, read: Read): Promise<void> {
   const overruled = run.force || node.hold || node.staged || isStale(run, node);
   const download = { lastModified: headers["last-modified"], size: content?.size ?? 0 };
   const waived = differs && !overruled ? waiver(node, download, run.settings.reindex, run.now()) : null;
-  const waits = differs && !waived && !isPlainEdit(await run.session.blocks(node.id, "copy"), content.blocks);
+  const template = run.ledger.memory.template ?? {};
+  const edit = differs && !waived && judgeEdit(await run.session.blocks(node.id, "copy"), content.blocks, template);
+  const waits = edit === "doubtful" || edit === "emptied";
 
   // No await from here on: validators must commit together with the content that they stand for.
   pages.checked(node, node.indexed ? `its content is unchanged${run.trust.remark(node)}` : node.reason);
@@ -78,7 +80,7 @@ async function absorbDownload(run: Run, node: Node, read: Read): Promise<void> {
 
   const body = { headers: headersToKeep(headers), blocks: content.blocks, compressed: content.compressed };
   if (waived) pages.update(node, { reason: `it has changed, but is not reindexed: ${waived}`, copyLinks: null });
-  else if (waits) pages.stage(node, likenessOf(content), body);
+  else if (waits) pages.stage(node, edit === "emptied" ? EMPTY : likenessOf(content), body);
   else pages.adopt(node, content, body, differs ? "its content changed" : node.copy ? "it is back" : "it is new");
 }
 
@@ -105,11 +107,28 @@ export async function refreshExtraction(space: Workspace, node: Node): Promise<v
   if (!stored) return;
   const { read, body } = stored;
   const { hold, heldSince, reason } = node;
+  space.ledger.memory.templateStale = true;
   if (node.failed && node.progress !== "visited") space.pages.update(node, { failed: false });
   takeReading(space, node, read);
   if (!read.content) return;
-  if (node.staged) return space.pages.stage(node, likenessOf(read.content), body);
+  if (node.staged) return space.pages.stage(node, node.staged === EMPTY ? EMPTY : likenessOf(read.content), body);
   const changed = read.content.fingerprint !== node.copy;
-  space.pages.adopt(node, read.content, changed ? body : null, "the extraction settings or plug-ins changed");
+  space.pages.adopt(
+    node,
+    read.content,
+    changed ? body : null,
+    "the settings, the plug-ins or what the site repeats changed",
+  );
   if (hold) space.pages.hold(node, hold, reason, heldSince ?? space.startedAt);
+}
+
+/** Lets a new version that nothing holds back take the place of the old. */
+export async function promote(space: Workspace, node: Node): Promise<void> {
+  const stored = await readStored(space, node, "staged");
+  if (!stored) return;
+  takeReading(space, node, stored.read);
+  const { content } = stored.read;
+  if (content?.fingerprint === node.indexed)
+    space.pages.update(node, { reason: "only what the site repeats has changed" });
+  if (content) space.pages.adopt(node, content, stored.body, "its content changed");
 }

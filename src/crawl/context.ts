@@ -9,6 +9,7 @@ import type { Pages } from "./pages.js";
 import type { Listed } from "./plugins/chain.js";
 import type { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
+import type { ReportedTrap } from "./report.js";
 import type { RobotsByOrigin } from "./robots.js";
 import type { Trust } from "./trust.js";
 
@@ -41,5 +42,11 @@ export interface Run extends Workspace {
   interruptedAt: number | undefined;
   /** The start URLs and their redirects: requested whatever the scope says. */
   entrance: Set<Node>;
+  /** The site had no pages when the run began. */
+  isFirst: boolean;
+  /** By the exclude pattern that would end each. */
+  traps: Map<string, ReportedTrap>;
+  /** The exact gists that URLs which cannot exist have shown. */
+  notFoundProbes: Map<string, Promise<string | null | undefined>>;
   notModified: number;
 }

@@ -7,11 +7,13 @@ import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.
 import { updateInlinks } from "./inlinks.js";
 import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
 import { settleLosses } from "./losses.js";
+import { learnNotFound } from "./not-found.js";
 import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
 import { aftermath, countChanges, type Progress, type RunReport, summarize } from "./report.js";
 import { lookAgain } from "./second-look.js";
+import { readSitemaps } from "./sitemaps.js";
 import { startRun } from "./start-run.js";
 import { Walk } from "./walk.js";
 
@@ -22,6 +24,7 @@ export interface CrawlJob extends Job {
 }
 
 const PROGRESS_MS = 250;
+const REPORTED_TRAPS = 10;
 const STOPPED: Conclusion = {
   outcome: "incomplete",
   message: "Stopped before the end. Nothing was swept; the next run resumes.",
@@ -76,9 +79,12 @@ async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion
   if (signal.aborted) return STOPPED;
   const obstacles = entrance.obstacles.map(describeObstacle);
   if (mode !== "none") obstacles.push(...(await listRoots(run)));
+  if (entrance.observed.size > 0) {
+    await Promise.all([readSitemaps(run), run.isFirst && learnNotFound(run, entrance.observed)]);
+  }
   const outcome = outcomeOfObstacles(entrance, sitePages);
 
-  const walk = new Walk(run, entrance.starts, entrance.observed);
+  const walk = new Walk(run, entrance);
   const showProgress = async (): Promise<void> => {
     const { visited, queued } = walk;
     onProgress?.({ site: settings.name, visited, queued, ...fetcher.totals, ...run.ledger.tally });
@@ -100,7 +106,12 @@ async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion
     clearInterval(ticker);
   }
   if (mode === "full") run.ledger.memory.interruptedAt = undefined;
-  if (obstacles.length === 0) return { outcome: "complete", message: summarize(graph, countChanges(graph)) };
+  const traps = [...run.traps.values()].slice(0, REPORTED_TRAPS);
+  if (obstacles.length === 0) {
+    if (mode !== "none") run.ledger.memory.rendered = settings.render;
+    const message = summarize(graph, countChanges(graph), traps, settings.render);
+    return { outcome: "complete", message, ...(traps.length > 0 && { traps }) };
+  }
   return { outcome, message: [...obstacles, ...aftermath(graph, settings.name)].join(" ") };
 }
 

@@ -9,6 +9,8 @@ export interface Node extends UrlRecord {
   before: string | null;
   /** The fewest links by which this run has reached it. */
   distance: number;
+  /** The page on which this run found it. */
+  foundOn: Node | null;
   /** The redirects in a row that led to it. */
   hops: number;
   progress: "unseen" | "queued" | "visited";
@@ -18,8 +20,16 @@ export interface Node extends UrlRecord {
 
 function toNode(record: UrlRecord): Node {
   const before = isPage(record) ? record.copy : null;
-  return { ...record, before, distance: Infinity, hops: 0, progress: "unseen", source: null };
+  return { ...record, before, distance: Infinity, foundOn: null, hops: 0, progress: "unseen", source: null };
 }
+
+/** A node of no graph, for a request whose answer is not to be recorded. */
+export function looseNode(url: string): Node {
+  return toNode(newRecord(0, url));
+}
+
+/** A sitemap counts as linked from a start URL, so its entries lie two links deep. */
+export const SITEMAP_DEPTH = 1;
 
 /** Every URL of a site, in memory for one run. It holds no page text. */
 export class Graph {

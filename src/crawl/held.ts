@@ -5,7 +5,7 @@ import type { Run } from "./context.js";
 import type { Node } from "./graph.js";
 import { type Job, runJob, type Tools } from "./job.js";
 import { carryOut, withoutHoldNote } from "./losses.js";
-import { observe } from "./observe.js";
+import { observe } from "./not-found.js";
 import { reconcile } from "./reconcile.js";
 import { countChanges, plural, type RunReport } from "./report.js";
 import { startRun } from "./start-run.js";

@@ -13,7 +13,7 @@ import type { PluginEvent } from "./plugins/chain.js";
 import { PluginEvents } from "./plugins/events.js";
 import { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
-import { countChanges, listChanges, NO_COUNTS, type Outcome, type RunReport } from "./report.js";
+import { countChanges, listChanges, NO_COUNTS, type RunReport } from "./report.js";
 
 export interface Tools {
   store: Store;
@@ -29,10 +29,7 @@ export interface Job {
   signal: AbortSignal;
 }
 
-export interface Conclusion {
-  outcome: Outcome;
-  message: string;
-}
+export type Conclusion = Pick<RunReport, "outcome" | "message" | "traps">;
 
 /** Counted by the work as it goes, so that a report has them even if it throws. */
 export type Traffic = Pick<RunReport, "requests" | "notModified" | "bytes">;

@@ -69,6 +69,7 @@ export class Ledger {
   }
 
   body(id: number, slot: Slot, body: Body | null): void {
+    this.memory.templateStale = true;
     this.#note(body?.compressed.length ?? 0).bodies.set(`${id} ${slot}`, { id, slot, body });
   }
 

@@ -5,7 +5,8 @@ import { looksLikeSignIn } from "../site/url.js";
 import { absorb } from "./absorb.js";
 import type { Run, Workspace } from "./context.js";
 import type { Graph, Node } from "./graph.js";
-import { barrier, observe } from "./observe.js";
+import { observe } from "./not-found.js";
+import { barrier } from "./observe.js";
 import { inParallel } from "./parallel.js";
 import { exclusionOf, type Reach, reach, storedEntrance } from "./reach.js";
 
@@ -38,8 +39,8 @@ export function likenessOf(graph: Graph, node: Node): string | null {
   if (!node.copy || node.staged) return node.staged;
   if (node.verdict === "unreadable") return EMPTY;
   const end = node.verdict === "redirect" ? graph.destination(node) : null;
-  // A demand to sign in is no stand-in: what lies behind it must not be served.
-  return end && end.verdict !== "refused" && !looksLikeSignIn(end.url) ? end.url : null;
+  // A demand to sign in is no stand-in, nor is a "not found" page: what was there must not be served.
+  return end && end.verdict !== "refused" && end.verdict !== "missing" && !looksLikeSignIn(end.url) ? end.url : null;
 }
 
 /** A hidden page stays hidden, whatever else becomes of it, until its own URL gives content that is believed. */

@@ -9,12 +9,14 @@ import type { ResponseHeaders } from "../fetch/types.js";
 import { planRequest, type RequestPlan } from "../freshness/request.js";
 import { meaningOf } from "../freshness/status.js";
 import { doubtAbout304 } from "../freshness/validators.js";
+import { patternFinder } from "../site/pattern.js";
 import type { Scope } from "../site/scope.js";
+import { pathOf, withoutParameters } from "../site/url.js";
 import type { Run, Workspace } from "./context.js";
 import type { Node } from "./graph.js";
 import type { Listed } from "./plugins/chain.js";
 import { outOfScope } from "./reach.js";
-import type { Reading, ReadJob } from "./read-page.js";
+import type { Reading, ReadJob, ReadRules } from "./read-page.js";
 
 type Bodiless =
   | { kind: "missing" | "refused" | "withdrawn" | "disallowed" | "unreadable"; reason: string }
@@ -28,21 +30,38 @@ export type Read = Extract<Reading, { kind: "read" }> & { headers: ResponseHeade
 export type Reply = Bodiless | Download;
 export type Observation = Bodiless | Read;
 
-const signatures = new WeakMap<Scope, string>();
-
-/** Why only the URL's links are wanted, or null if its text is too. A start URL is requested even when out of scope. */
-export function followOnly(space: Workspace, node: Node): string | null {
-  return node.distance === 0 || node.verdict === "noindex" ? outOfScope(space, node) : null;
+interface Derived {
+  rules: ReadRules;
+  signature: string;
+  followOnlyPattern: (path: string) => string | undefined;
 }
 
-/** Stands for everything but the bytes that decides what is read from a page. */
-export function signatureOf(space: Workspace, node: Node): string {
-  const { scope, plugins } = space;
-  let signature = signatures.get(scope);
-  if (!signature) {
-    signature = digest(JSON.stringify([EXTRACTOR_VERSION, scope.origins, plugins.abilities.signature])).slice(0, 8);
-    signatures.set(scope, signature);
+const derived = new WeakMap<Scope, Derived>();
+
+function derive({ scope, plugins, settings }: Workspace): Derived {
+  let found = derived.get(scope);
+  if (!found) {
+    const { extract, ignoreRobots, ignoreParameters } = settings;
+    const rules = { origins: scope.origins, extract, ignoreRobots, ignoreParameters };
+    const signature = digest(JSON.stringify([EXTRACTOR_VERSION, rules, plugins.abilities.signature])).slice(0, 8);
+    found = { rules, signature, followOnlyPattern: patternFinder(settings.followOnly) };
+    derived.set(scope, found);
   }
+  return found;
+}
+
+/** Why only the URL's links are wanted, or null if its text is too. A start URL is requested even when out of scope. */
+function followOnly(space: Workspace, node: Node): string | null {
+  const pattern = space.settings.followOnly.length > 0 && derive(space).followOnlyPattern(pathOf(node.url));
+  const cause = pattern
+    ? `it matches the followOnly pattern ${pattern}`
+    : (node.distance === 0 || node.depth === 0) && outOfScope(space, node);
+  return cause ? `only its links are followed: ${cause}` : null;
+}
+
+/** Stands for everything but the bytes and the site's template that decides what is read from a page. */
+export function signatureOf(space: Workspace, node: Node): string {
+  const { signature } = derive(space);
   return followOnly(space, node) ? `${signature} links` : signature;
 }
 
@@ -55,6 +74,9 @@ export function planFor(run: Run, node: Node): RequestPlan {
   const { distance } = node;
   // Its source could not be listed, and its URL is not to be requested.
   if (node.supplier === "source" && node.listed && !run.documents.has(node)) return { action: "from-store" };
+  // The cached bytes of a page that was not rendered say nothing of what its scripts build.
+  const unrendered = run.settings.render && !run.ledger.memory.rendered;
+  if (unrendered && mode !== "none") return { action: "unconditional" };
   const rules = run.settings.reindex;
   return planRequest(node, { mode, force, rules, distance, interruptedAt, stale: isStale(run, node), now: run.now() });
 }
@@ -84,10 +106,10 @@ async function askSource({ plugins }: Run, node: Node, ref: Listed, conditional:
   }
 }
 
-async function askSite(run: Run, node: Node, conditional: boolean): Promise<Reply> {
-  const { url } = node;
+async function askSite(run: Run, node: Node, conditional: boolean, url = node.url): Promise<Reply> {
   const validators = conditional ? run.trust.headersFor(node) : null;
-  const wantsBody = ({ "content-type": type }: ResponseHeaders): boolean => isReadable(type) || hasParser(run, type);
+  const wantsBody = ({ "content-type": type }: ResponseHeaders): boolean =>
+    isReadable(type, url) || hasParser(run, type);
   const answer = await run.fetcher.fetch({ url, headers: validators ?? {}, wantsBody });
   if (answer.kind === "failure") return { kind: "failure", reason: answer.message };
   const { headers, body } = answer;
@@ -96,10 +118,16 @@ async function askSite(run: Run, node: Node, conditional: boolean): Promise<Repl
     case "not-modified":
       if (!validators) return { kind: "failure", reason: "it answers 304 to a request that was not conditional" };
       run.notModified++;
-      return doubtAbout304(node, headers) ? askSite(run, node, false) : { kind: "not-modified", headers };
+      return doubtAbout304(node, headers) ? askSite(run, node, false, url) : { kind: "not-modified", headers };
     case "content":
       if (body) return { kind: "download", headers, bytes: body, compressed: false };
       return { kind: "unreadable", reason: `its type, ${mediaTypeOf(headers["content-type"])}, is not indexed` };
+    case "redirect": {
+      const target = withoutParameters(meaning.target, run.settings.ignoreParameters) ?? meaning.target;
+      // A server that hands out a session in the URL is followed there once; the page keeps its plain URL.
+      const spelled = URL.parse(headers.location ?? "", url)?.href.split("#", 1)[0] ?? url;
+      return target === url && spelled !== url ? askSite(run, node, false, spelled) : { ...meaning, target };
+    }
     default:
       return meaning;
   }
@@ -138,22 +166,20 @@ export async function interpret(space: Workspace, node: Node, reply: Reply): Pro
       headers: headersToKeep(headers),
       bytes,
       compressed,
-      origins: space.scope.origins,
-      followOnly: followOnly(space, node) !== null,
+      rules: derive(space).rules,
+      template: space.ledger.memory.template ?? {},
+      followOnly: followOnly(space, node),
       knownLinksHash: node.linksHash,
       indexed: node.indexed,
     });
-    return reading.kind === "read" ? { ...reading, headers } : { kind: "refused", reason: "it is a sign-in page" };
+    return reading.kind === "read" ? { ...reading, headers } : reading;
   } catch (error) {
     return { kind: "failure", reason: messageOf(error) };
   }
 }
 
-export async function observe(run: Run, node: Node, conditional: boolean): Promise<Observation> {
-  return interpret(run, node, await request(run, node, conditional));
-}
-
 /** The headers that bear on how a body is read. No others are stored: they may hold cookies. */
 export function headersToKeep(headers: ResponseHeaders): ResponseHeaders {
-  return { "content-type": headers["content-type"], "x-robots-tag": headers["x-robots-tag"] };
+  const { link, refresh } = headers;
+  return { "content-type": headers["content-type"], "x-robots-tag": headers["x-robots-tag"], link, refresh };
 }

@@ -45,10 +45,15 @@ export class Pages {
     this.#ledger.error({ url: node.url, message: cause, at: this.#now() });
   }
 
-  setLinks(node: Node, { hash, urls, textLinks, texts }: PageLinks): void {
+  setLinks(node: Node, { hash, urls, textLinks, texts, canonical }: PageLinks): void {
     const targets = urls.map((url) => this.#graph.intern(url).id);
     if (targets.length > 0 || node.links) this.#ledger.outlinks({ id: node.id, targets, texts });
-    this.update(node, { links: packIds(targets), linksHash: hash, textLinks });
+    this.update(node, {
+      links: packIds(targets),
+      linksHash: hash,
+      textLinks,
+      canonical: canonical ? this.#graph.intern(canonical).id : null,
+    });
   }
 
   /** The site says that there is no page here. The copy, if any, waits for the end of the run. */
@@ -72,17 +77,20 @@ export class Pages {
     const indexedAt = node.copy === fingerprint ? node.indexedAt : this.#now();
     this.update(node, { copy: fingerprint, copyLinks: null, size, indexedAt, hold: null, heldSince: null });
     if (node.indexed === fingerprint) return;
-    const twin = this.#indexed().get(fingerprint);
-    if (indexable && !twin) this.index(node, indexable, reason);
-    else this.standBehind(node, twin ?? whyNot ?? "it has nothing to index");
+    // The end of the run has the last word on duplicates. This only spares the index the likely ones.
+    const named = node.indexed ? undefined : this.#graph.get(node.canonical ?? 0);
+    const twin =
+      this.#indexed().get(fingerprint) ?? (named?.indexed && named.titleHash === node.titleHash ? named : undefined);
+    if (whyNot || !indexable) this.standBehind(node, null, whyNot ?? "it has nothing to index");
+    else if (twin) this.standBehind(node, twin, `it is a duplicate of ${twin.url}`);
+    else this.index(node, indexable, reason);
   }
 
   /** Keeps a version beside the copy until the end of the run shows whether it can be believed. */
   stage(node: Node, likeness: string, body: Body): void {
     this.#ledger.body(node.id, "staged", body);
     this.update(node, { staged: likeness });
-    if (!node.hold)
-      this.update(node, { reason: "it has changed much; the end of the run decides whether to believe it" });
+    if (!node.hold) this.update(node, { reason: "it has changed; the end of the run decides whether to believe it" });
   }
 
   index(node: Node, document: Indexable, reason: string): void {
@@ -93,11 +101,9 @@ export class Pages {
   }
 
   /** Keeps the copy but gives it no document of its own: another page stands for it, or a reason keeps it out. */
-  standBehind(node: Node, instead: Node | string): void {
-    const [documentId, reason] =
-      typeof instead === "string" ? [null, instead] : [instead.id, `it is a duplicate of ${instead.url}`];
+  standBehind(node: Node, chosen: Node | null, reason: string): void {
     this.unindex(node, reason);
-    this.update(node, { documentId, reason });
+    this.update(node, { documentId: chosen?.id ?? null, reason });
   }
 
   /** Takes the page out of search. Its copy stays. */
@@ -137,6 +143,7 @@ export class Pages {
       links: "",
       linksHash: null,
       textLinks: 0,
+      canonical: null,
       fingerprint: null,
       signature: null,
       checkedAt: this.#now(),

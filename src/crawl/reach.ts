@@ -1,8 +1,10 @@
 // Which URLs belong to the site, going by the stored links alone.
+import { isOfficeSupportFile } from "../extract/formats.js";
 import { unpackIds } from "../freshness/packed-ids.js";
+import { isCmsAction } from "../site/cms.js";
 import { notWorthFetching } from "../site/scope.js";
 import type { Workspace } from "./context.js";
-import type { Graph, Node } from "./graph.js";
+import { type Graph, type Node, SITEMAP_DEPTH } from "./graph.js";
 
 export interface Reach {
   /** The admitted URLs, breadth first. */
@@ -25,12 +27,19 @@ export function outOfScope({ scope }: Workspace, { url, supplier }: Node): strin
   return supplier === "source" ? scope.excludesByPattern(url) : scope.excludes(url);
 }
 
+/** Why a URL is not worth a request, going by its spelling alone. */
+function skipped({ plugins }: Workspace, url: string): string | null {
+  if (isOfficeSupportFile(url)) return "it is a support file of a page saved from Office";
+  return isCmsAction(url) ?? (plugins.has("parsers") ? null : notWorthFetching(url));
+}
+
 /** Why the owner's settings leave a URL out at this depth, or null. */
 export function exclusionOf(space: Workspace, node: Node, depth: number): string | null {
+  if (node.listed && !node.supplier) return null;
   const limit = space.settings.depth ?? Infinity;
   return (
     outOfScope(space, node) ??
-    (node.supplier || space.plugins.has("parsers") ? null : notWorthFetching(node.url)) ??
+    (node.supplier ? null : skipped(space, node.url)) ??
     (depth > limit ? `it is more than ${limit} links from a start URL, the depth that is set` : null)
   );
 }
@@ -70,8 +79,14 @@ export function reach(graph: Graph, roots: Iterable<Node>, rules: ReachRules): R
     depths[root.id] = 0;
     order.push(root);
   }
-  for (const { id } of graph.filter(({ listed }) => listed)) arrive(id, 0, 0);
-  for (const node of order) {
+  const listed = graph.filter((node) => node.listed);
+  for (const { id, supplier } of listed) if (supplier) arrive(id, 0, 0);
+  const sitemaps = listed.filter(({ supplier }) => !supplier);
+  for (let next = 0; next < order.length || sitemaps.length > 0; next++) {
+    // Sitemaps take their turn between the start URLs and what those link to, which keeps the order breadth first.
+    if (depths[order[next]?.id ?? 0] !== 0) for (const { id } of sitemaps.splice(0)) arrive(id, 0, SITEMAP_DEPTH);
+    const node = order[next];
+    if (!node || node.verdict === "sitemap-index") continue;
     const depth = depths[node.id] ?? 0;
     for (const id of unpackIds(node.links)) {
       if (depths[id] === -1) arrive(id, node.id, node.verdict === "redirect" ? depth : depth + 1);
@@ -95,18 +110,16 @@ export function applyScope(space: Workspace): void {
   const keepsCopyLinks = (): boolean => true;
   const before = reach(graph, roots, { exclusion: () => null, keepsCopyLinks });
   const after = reach(graph, roots, { exclusion: (node, at) => exclusionOf(space, node, at), keepsCopyLinks });
-  for (const node of graph.filter((known) => known.verdict)) {
+  // A start URL that is out of scope keeps its links, and leaves the index when it is read again.
+  for (const node of graph.filter(
+    (known) => known.verdict && !roots.has(known) && !(known.listed && !known.supplier),
+  )) {
     const cutOff = before.depths[node.id] !== -1 && after.depths[node.id] === -1;
     const exclusion =
       outOfScope(space, node) ??
       after.excluded.get(node) ??
       (cutOff ? "only pages that the settings leave out link to it" : null);
-    if (!exclusion) continue;
-    if (!roots.has(node)) pages.exclude(node, exclusion);
-    else if (node.copy) {
-      pages.erase(node, exclusion);
-      pages.update(node, { verdict: "noindex", fingerprint: null });
-    }
+    if (exclusion) pages.exclude(node, exclusion);
   }
   ledger.memory.scopeSignature = signature;
 }

@@ -1,19 +1,30 @@
 // All the work on one page's bytes. It runs in a worker thread, and hands back only what the run lacks.
-
 import { brotliDecompressSync } from "node:zlib";
 import { compress } from "../extract/compress.js";
 import { parseRobotsHeader } from "../extract/directives.js";
 import { toDocument } from "../extract/document.js";
-import { SUPPLIED_TYPE } from "../extract/formats.js";
-import { blockHashes, digest, fingerprint } from "../extract/hash.js";
+import { isHtml, SUPPLIED_TYPE } from "../extract/formats.js";
+import { type Gist, gistOf } from "../extract/gist.js";
+import { digest, fingerprint, shortHash } from "../extract/hash.js";
 import { extractHtml } from "../extract/html/index.js";
-import { resolveLinks } from "../extract/links.js";
+import { canonicalInHeader, refreshInHeader, resolveLinks } from "../extract/links.js";
+import { marksOf, planTrim, type Template, trim, trimHash } from "../extract/template.js";
 import type { Extraction } from "../extract/types.js";
 import type { ResponseHeaders } from "../fetch/types.js";
+import type { Traits } from "../freshness/record.js";
 import { indexEntry } from "../search/entry.js";
-import { normalizeUrl } from "../site/url.js";
+import type { SiteSettings } from "../site/settings.js";
+import { normalizeUrl, withoutParameters } from "../site/url.js";
 import { packDocument } from "../store/documents.js";
 import type { Indexable } from "../store/session.js";
+
+/** The settings that bear on what is read from a page. */
+export type ReadRules = Pick<SiteSettings, "extract" | "ignoreRobots" | "ignoreParameters"> & { origins: string[] };
+
+/** An HTML page has lost what its site repeats, before any plug-in sees it. */
+export interface Extracted extends Extraction {
+  trimming?: { marks: Uint32Array; hash: number; gist: Gist };
+}
 
 export interface ReadJob {
   url: string;
@@ -21,14 +32,15 @@ export interface ReadJob {
   bytes: Uint8Array;
   /** The bytes come from the page cache. */
   compressed: boolean;
-  origins: string[];
-  /** Only the page's links are wanted. */
-  followOnly: boolean;
+  rules: ReadRules;
+  template: Template;
+  /** Why only the page's links are wanted. */
+  followOnly: string | null;
   knownLinksHash: string | null;
   /** The fingerprint that the index already has for this URL. */
   indexed: string | null;
   /** Set when plug-ins have had their say. The bytes are then only to be kept. */
-  extraction?: Extraction | undefined;
+  extraction?: Extracted | undefined;
 }
 
 export interface PageLinks {
@@ -36,6 +48,8 @@ export interface PageLinks {
   urls: string[];
   textLinks: number;
   texts: Uint8Array | null;
+  /** One of `urls`. */
+  canonical?: string | undefined;
 }
 
 export interface PageContent {
@@ -46,6 +60,8 @@ export interface PageContent {
   /** Of the body, decompressed. */
   size: number;
   blocks: Uint32Array;
+  traits: Traits;
+  gist: Gist;
   /** Null when the bytes came from the page cache. */
   compressed: Uint8Array | null;
   /** Null when the index has it already, or there is nothing to index. */
@@ -53,56 +69,93 @@ export interface PageContent {
 }
 
 export type Reading =
-  | { kind: "sign-in" }
+  | { kind: "refused"; reason: string }
+  | { kind: "redirect"; target: string; reason: string }
   | {
       kind: "read";
       /** Null when they are the known ones. */
       links: PageLinks | null;
-      /** Null when the page is not to be indexed. */
+      /** Null when the page is marked noindex. */
       content: PageContent | null;
+      noindexHint?: string | undefined;
     };
 
 function bytesOf(job: ReadJob): Uint8Array {
   return job.compressed ? brotliDecompressSync(job.bytes) : job.bytes;
 }
 
-export function extractPage(job: ReadJob, bytes = bytesOf(job)): Extraction {
+export async function extractPage(job: ReadJob, bytes = bytesOf(job)): Promise<Extracted> {
+  const { url, rules } = job;
   const contentType = job.headers["content-type"];
   if (contentType === SUPPLIED_TYPE) return JSON.parse(new TextDecoder().decode(bytes));
-  return extractHtml(bytes, { contentType });
+  if (isHtml(contentType, bytes)) {
+    const followNofollow = rules.ignoreRobots.includes("nofollow");
+    const page = extractHtml(bytes, { contentType, url, extract: rules.extract, followNofollow });
+    const marks = marksOf(page.content);
+    const plan = planTrim(marks, job.template);
+    return {
+      ...page,
+      content: trim(page.content, plan),
+      trimming: { marks, hash: trimHash(plan), gist: gistOf(url, page.content) },
+    };
+  }
+  const { extractDocument } = await import("../extract/documents/index.js");
+  return extractDocument(bytes, { url, contentType });
 }
 
-export function readPage(job: ReadJob): Reading {
-  const { url, headers } = job;
-  const bytes = bytesOf(job);
-  const page = job.extraction ?? extractPage(job, bytes);
-  if (page.signIn) return { kind: "sign-in" };
-  const directives = parseRobotsHeader(headers["x-robots-tag"]);
-  const noindex = page.noindex || directives.noindex || job.followOnly;
-
-  const base = (page.base !== undefined && normalizeUrl(page.base, url)) || url;
-  const resolved = resolveLinks(page.nofollow || directives.nofollow ? [] : page.links, url, base, job.origins);
+function linksOf(job: ReadJob, page: Extraction, base: string, noindex: boolean, nofollow: boolean): PageLinks | null {
+  const { url, rules } = job;
+  const resolved = resolveLinks(nofollow ? [] : page.links, url, base, rules);
+  const href = page.canonical ?? canonicalInHeader(job.headers.link);
+  const [canonical] = href && !noindex ? resolveLinks([{ href, text: "" }], url, base, rules).urls : [];
+  const urls = !canonical || resolved.urls.includes(canonical) ? resolved.urls : [...resolved.urls, canonical];
   const texts = noindex ? [] : resolved.texts;
   const wording = texts.join("\n");
-  const hash = digest(`${resolved.urls.join(" ")}\n${wording}`);
-  const links =
-    hash === job.knownLinksHash
-      ? null
-      : { hash, urls: resolved.urls, textLinks: texts.length, texts: wording ? compress(Buffer.from(wording)) : null };
-  if (noindex) return { kind: "read", links, content: null };
+  const hash = digest(`${canonical} ${urls.join(" ")}\n${wording}`);
+  if (hash === job.knownLinksHash) return null;
+  return { hash, urls, canonical, textLinks: texts.length, texts: wording ? compress(Buffer.from(wording)) : null };
+}
 
-  const document = toDocument(url, page.content);
-  const whyNot = page.whyNot ?? (document.text || document.title ? null : "it has no title and no text");
+function contentOf(job: ReadJob, page: Extracted, bytes: Uint8Array): PageContent {
+  const { trimming } = page;
+  const document = toDocument(job.url, page.content);
+  const blank = document.text || document.title ? null : "it has no title and no text";
+  const whyNot = job.followOnly ?? page.whyNot ?? blank;
   const print = whyNot ? digest(whyNot) : fingerprint(document, document.text);
-  const wanted = !whyNot && print !== job.indexed;
-  const content: PageContent = {
+  const gist = trimming?.gist ?? gistOf(job.url, page.content);
+  const typical = !whyNot && !page.listing && trimming;
+  return {
     fingerprint: print,
     hasText: !whyNot && document.text !== "",
     whyNot,
     size: bytes.length,
-    blocks: blockHashes(page.content.blocks),
+    blocks: trimming?.marks ?? marksOf(page.content),
+    gist,
+    traits: {
+      form: page.shell ? "shell" : typical ? "typical" : "other",
+      titleHash: shortHash(page.content.title) | 0,
+      gist: gist.rough ?? shortHash(print) | 0,
+      trimmed: trimming?.hash ?? null,
+    },
     compressed: job.compressed ? null : compress(bytes),
-    indexable: wanted ? { packed: packDocument(document), entry: indexEntry(document) } : null,
+    indexable: whyNot || print === job.indexed ? null : { packed: packDocument(document), entry: indexEntry(document) },
   };
-  return { kind: "read", links, content };
+}
+
+export async function readPage(job: ReadJob): Promise<Reading> {
+  const { url, headers, rules } = job;
+  const bytes = bytesOf(job);
+  const page = job.extraction ?? (await extractPage(job, bytes));
+  if (page.signIn) return { kind: "refused", reason: "it is a sign-in page" };
+  const base = (page.base !== undefined && normalizeUrl(page.base, url)) || url;
+  const refresh = page.refresh ?? refreshInHeader(headers.refresh);
+  const target = refresh && withoutParameters(normalizeUrl(refresh, base), rules.ignoreParameters);
+  if (target && target !== url) return { kind: "redirect", target, reason: `it refreshes to ${target}` };
+
+  const header = parseRobotsHeader(headers["x-robots-tag"]);
+  const says = (rule: "noindex" | "nofollow"): boolean =>
+    (page[rule] || header[rule]) && !rules.ignoreRobots.includes(rule);
+  const links = linksOf(job, page, base, says("noindex"), says("nofollow"));
+  if (says("noindex")) return { kind: "read", links, content: null, noindexHint: page.noindexHint };
+  return { kind: "read", links, content: contentOf(job, page, bytes) };
 }

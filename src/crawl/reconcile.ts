@@ -1,9 +1,12 @@
 // Makes the index what the copies say it should be, whatever order they arrived in.
+
 import { findDuplicates } from "../freshness/duplicates.js";
-import { needsRefresh, readStored, refreshExtraction } from "./absorb.js";
+import { pathOf } from "../site/url.js";
+import { needsRefresh, promote, readStored, refreshExtraction } from "./absorb.js";
 import type { Workspace } from "./context.js";
 import type { Node } from "./graph.js";
 import { inParallel } from "./parallel.js";
+import { settleTemplate } from "./repeats.js";
 
 const PAGES_AT_ONCE = 16;
 
@@ -16,22 +19,21 @@ async function eachStored(space: Workspace, nodes: Node[], work: (node: Node) =>
   });
 }
 
-/** Lets the new versions that nothing holds back take the place of the old. */
-function promoteStaged(space: Workspace): Promise<void> {
-  const staged = space.graph.filter((node) => node.staged && !node.hold);
-  return eachStored(space, staged, async (node) => {
-    const stored = await readStored(space, node, "staged");
-    if (stored?.read.content) space.pages.adopt(node, stored.read.content, stored.body, "its content changed");
-  });
-}
-
 /** One document for each distinct page. */
 function electDocuments(space: Workspace): Promise<void> {
   const { graph, pages } = space;
   const served = graph.filter((node) => node.copy && node.hold !== "gone" && node.documentId !== null);
-  const duplicates = findDuplicates(served);
-  for (const [node, original] of duplicates) {
-    if (node.indexed || node.documentId !== original.id) pages.standBehind(node, original);
+  const isServed = new Set(served);
+  const duplicates = findDuplicates(served, {
+    canonicalOf(node) {
+      const named = node.canonical === null ? undefined : graph.get(node.canonical);
+      const end = named && graph.destination(named);
+      return end && isServed.has(end) ? end : undefined;
+    },
+    isHome: ({ depth, distance, listed, url }) => ((depth === 0 || distance === 0) && !listed) || pathOf(url) === "/",
+  });
+  for (const [node, { of, because }] of duplicates) {
+    pages.standBehind(node, of, `it is a duplicate of ${of.url}, which ${because}`);
   }
   const missing = served.filter((node) => node.indexed !== node.copy && !duplicates.has(node));
   return eachStored(space, missing, async (node) => {
@@ -42,8 +44,23 @@ function electDocuments(space: Workspace): Promise<void> {
 }
 
 export async function reconcile(space: Workspace): Promise<void> {
-  const unreached = space.graph.filter((node) => node.progress === "unseen" && needsRefresh(space, node));
-  await eachStored(space, unreached, (node) => refreshExtraction(space, node));
-  await promoteStaged(space);
+  const { graph, ledger } = space;
+  const notTried = (node: Node): boolean => !(node.failed && node.progress === "visited");
+  const refreshAll = (): Promise<void> =>
+    eachStored(
+      space,
+      graph.filter((node) => needsRefresh(space, node) && notTried(node)),
+      (node) => refreshExtraction(space, node),
+    );
+  await refreshAll();
+  await settleTemplate(space);
+  await eachStored(
+    space,
+    graph.filter((node) => node.staged && !node.hold),
+    (node) => promote(space, node),
+  );
+  await refreshAll();
+  // These steps write bodies too, but only ones that the template was learnt from.
+  if (!space.signal.aborted) ledger.memory.templateStale = false;
   await electDocuments(space);
 }

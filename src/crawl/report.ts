@@ -1,4 +1,5 @@
 import { isPage } from "../freshness/record.js";
+import type { Trap } from "../freshness/traps.js";
 import type { Graph, Node } from "./graph.js";
 
 export type Outcome = "complete" | "incomplete" | "failed" | "locked";
@@ -19,6 +20,10 @@ export interface Counts {
   errors: number;
 }
 
+export interface ReportedTrap extends Trap {
+  example: string;
+}
+
 export interface RunReport extends Counts {
   site: string;
   mode: string;
@@ -28,6 +33,8 @@ export interface RunReport extends Counts {
   notModified: number;
   bytes: number;
   durationMs: number;
+  /** Only when the run stopped at any. */
+  traps?: ReportedTrap[];
   /** Only of a dry run: what it would do. */
   changes?: PageChange[];
 }
@@ -90,9 +97,17 @@ function whyNothing(graph: Graph): string {
 }
 
 /** What a run that came to its end has to say beyond its counts. */
-export function summarize(graph: Graph, { held, errors }: Counts): string {
+export function summarize(graph: Graph, { held, errors }: Counts, traps: ReportedTrap[], renders: boolean): string {
   const searchable = graph.filter((node) => node.indexed).length;
   const notes = [searchable + held === 0 ? whyNothing(graph) : `${plural(searchable, "page")} searchable.`];
+  const pages = graph.filter(({ verdict }) => verdict === "page");
+  const shells = pages.filter(({ form }) => form === "shell");
+  if (!renders && shells.length > 0 && shells.length >= pages.length / 2) {
+    notes.push(`${plural(shells.length, "page")} came as an empty shell that scripts fill in: set "render: true".`);
+  }
+  for (const { kind, example, exclude } of traps) {
+    notes.push(`Stopped at a trap (${kind}) such as ${example}: exclude "${exclude}" to end it.`);
+  }
   if (errors > 0) notes.push(`${plural(errors, "URL")} failed; "freshdex status" lists them.`);
   if (held > 0) {
     const example = graph.filter((node) => node.hold && isPage(node))[0];

@@ -11,7 +11,11 @@ export class RobotsByOrigin {
   readonly #fetcher: Fetcher;
   readonly #fetched = new Map<string, Fetched>();
 
-  constructor(fetcher: Fetcher) {
+  readonly #obeys: boolean;
+
+  /** When it is not obeyed, robots.txt is still read for its sitemaps. */
+  constructor(fetcher: Fetcher, obeys: boolean) {
+    this.#obeys = obeys;
     this.#fetcher = fetcher;
   }
 
@@ -19,11 +23,17 @@ export class RobotsByOrigin {
     if (this.#fetched.has(origin)) return;
     const fetched = await fetchRobots(this.#fetcher, origin);
     this.#fetched.set(origin, fetched);
-    if (fetched.kind === "rules") this.#fetcher.setCrawlDelay(origin, fetched.rules.crawlDelayMs);
+    if (fetched.kind === "rules" && this.#obeys) this.#fetcher.setCrawlDelay(origin, fetched.rules.crawlDelayMs);
+  }
+
+  sitemapsOf(origin: string): string[] {
+    const fetched = this.#fetched.get(origin);
+    return fetched?.kind === "rules" ? fetched.rules.sitemaps : [];
   }
 
   /** Why the URL may not be requested, or null if it may. */
   ruling(url: string): RobotsRuling {
+    if (!this.#obeys) return null;
     const origin = originOf(url);
     const fetched = this.#fetched.get(origin);
     if (fetched?.kind !== "rules") {

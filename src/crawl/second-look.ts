@@ -5,7 +5,8 @@ import { LIMITS } from "../limits.js";
 import type { Run } from "./context.js";
 import type { Node } from "./graph.js";
 import { likenessOf, targetFails } from "./losses.js";
-import { type Observation, observe } from "./observe.js";
+import { observe } from "./not-found.js";
+import type { Observation } from "./observe.js";
 import { inParallel } from "./parallel.js";
 import type { Walk } from "./walk.js";
 

@@ -18,13 +18,16 @@ export async function startRun(space: Workspace, mode: Mode, force: boolean): Pr
   const run: Run = {
     ...space,
     fetcher,
-    robots: new RobotsByOrigin(fetcher),
+    robots: new RobotsByOrigin(fetcher, !settings.ignoreRobots.includes("robots.txt")),
     trust: new Trust(space, fetcher),
     mode,
     force,
     interruptedAt,
     documents: new Map(),
     entrance: new Set(),
+    isFirst: space.session.site.pages === 0,
+    traps: new Map(),
+    notFoundProbes: new Map(),
     notModified: 0,
   };
   return run;

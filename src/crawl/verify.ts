@@ -2,7 +2,8 @@
 import { isSampled } from "../freshness/request.js";
 import type { Run } from "./context.js";
 import type { Node } from "./graph.js";
-import { isStale, type Observation, observe, type Read } from "./observe.js";
+import { observe } from "./not-found.js";
+import { isStale, type Observation, type Read } from "./observe.js";
 
 function hasChanged(run: Run, node: Node, seen: Observation): boolean {
   if (seen.kind !== "read") return seen.kind === "missing" || seen.kind === "withdrawn" || seen.kind === "redirect";

@@ -1,17 +1,21 @@
 import { unpackIds } from "../freshness/packed-ids.js";
+import { TrapWatch } from "../freshness/traps.js";
 import { LIMITS } from "../limits.js";
 import { absorb, needsRefresh, refreshExtraction } from "./absorb.js";
 import type { Run } from "./context.js";
-import { describeObstacle, enter } from "./entrance.js";
-import type { Node } from "./graph.js";
-import { barrier, type Observation, observe, planFor } from "./observe.js";
+import { describeObstacle, type Entrance, enter } from "./entrance.js";
+import { type Node, SITEMAP_DEPTH } from "./graph.js";
+import { observe } from "./not-found.js";
+import { barrier, type Observation, planFor } from "./observe.js";
 import { exclusionOf } from "./reach.js";
+import { guessTemplate } from "./repeats.js";
 import { verify } from "./verify.js";
 
 /** Beyond the requests in flight, this many times as many pages may be waiting to be retried or extracted. */
 const VISITS_PER_REQUEST = 4;
 /** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
 const BAD_STREAK = 24;
+const TEMPLATE_GUESS_PAGES = 100;
 
 /** The frontier: follows links breadth first, visiting each URL once. */
 export class Walk {
@@ -22,19 +26,23 @@ export class Walk {
   readonly doubted = new Set<Node>();
   readonly #run: Run;
   readonly #observed: Map<Node, Observation>;
+  readonly #trapWatch = new TrapWatch();
   #queue: Node[] = [];
   #head = 0;
   #badStreak = 0;
 
-  /** `observed` has the answers that the start URLs gave, if they were asked. */
-  constructor(run: Run, starts: Iterable<Node>, observed: Map<Node, Observation>) {
+  constructor(run: Run, { starts, observed }: Entrance) {
     this.#run = run;
     this.#observed = observed;
     for (const node of starts) this.enqueue(node);
-    for (const node of run.graph.filter(({ listed, progress }) => listed && progress === "unseen")) {
-      node.distance = 0;
-      this.#admit(node, null);
+    // When no start URL answers, the site is out, and only a source's documents can be had.
+    const roots = run.graph.filter(({ listed, supplier }) => listed && (starts.length > 0 || supplier === "source"));
+    for (const node of roots.filter(({ progress }) => progress === "unseen")) {
+      node.distance = node.supplier ? 0 : SITEMAP_DEPTH;
+      if (node.supplier) this.#admit(node, null);
+      else node.progress = "visited";
     }
+    for (const node of roots.filter(({ verdict }) => verdict === "sitemap")) this.follow(node, node.links);
   }
 
   get queued(): number {
@@ -73,8 +81,9 @@ export class Walk {
     });
   }
 
-  /** Puts the targets of some of a visited URL's links on the frontier. */
-  follow(from: Node, links: string): void {
+  /** Puts the targets of some of a visited URL's links on the frontier. Gives those that are new to this run. */
+  follow(from: Node, links: string): string[] {
+    const discovered: string[] = [];
     // Pages answer out of order, so a shorter way to a visited page can turn up; its links are then followed again.
     const sources: [Node, string][] = [[from, links]];
     for (const [source, packed] of sources) {
@@ -85,13 +94,16 @@ export class Walk {
         const node = this.#run.graph.get(id);
         if (!node || distance >= node.distance) continue;
         node.distance = distance;
+        node.foundOn = source;
         node.hops = isRedirect ? source.hops + 1 : 0;
-        if (node.progress === "unseen") this.#admit(node, source);
-        else if (node.progress !== "visited" || this.doubted.has(node)) continue;
+        if (node.progress === "unseen") {
+          if (this.#admit(node, source)) discovered.push(node.url);
+        } else if (node.progress !== "visited" || this.doubted.has(node)) continue;
         else if (node.source === "store" && planFor(this.#run, node).action !== "from-store") this.enqueue(node);
-        else sources.push([node, node.links]);
+        else if (node.verdict !== "sitemap-index") sources.push([node, node.links]);
       }
     }
+    return discovered;
   }
 
   /** Acts on an answer, and goes on from it. */
@@ -100,7 +112,8 @@ export class Walk {
     if (seen) await absorb(run, node, seen);
     if (seen?.kind === "not-modified" && needsRefresh(run, node)) await refreshExtraction(run, node);
     node.progress = "visited";
-    this.follow(node, node.links);
+    const discovered = this.follow(node, node.links);
+    this.#trapWatch.visited({ url: node.url, gist: node.gist, discovered }, node.foundOn?.url);
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
   }
 
@@ -111,12 +124,25 @@ export class Walk {
     if (obstacle && !this.#run.signal.aborted) this.halted ??= describeObstacle(obstacle);
   }
 
-  #admit(node: Node, source: Node | null): void {
+  #admit(node: Node, source: Node | null): boolean {
     const { pages } = this.#run;
     if (node.depth === null) pages.update(node, { parent: source?.id ?? null, depth: node.distance });
     const exclusion = exclusionOf(this.#run, node, node.distance);
     if (!exclusion) this.enqueue(node);
     else if (!node.verdict) pages.update(node, { exclusion, reason: exclusion });
+    return !exclusion;
+  }
+
+  /** Judged when its turn comes, by all that the run has seen until then. What has once been fetched is no trap. */
+  #isTrap(node: Node): boolean {
+    const { foundOn } = node;
+    const trap =
+      !node.verdict && foundOn && !foundOn.listed && this.#trapWatch.judge(node.url, foundOn.url, this.#run.now());
+    if (!trap) return false;
+    const exclusion = `it is part of a trap (${trap.kind}), which the exclude pattern ${trap.exclude} would end`;
+    this.#run.pages.update(node, { exclusion, reason: exclusion, progress: "visited" });
+    if (!this.#run.traps.has(trap.exclude)) this.#run.traps.set(trap.exclude, { ...trap, example: node.url });
+    return true;
   }
 
   enqueue(node: Node): void {
@@ -127,13 +153,14 @@ export class Walk {
 
   async #visit(node: Node): Promise<void> {
     const run = this.#run;
+    if (this.#isTrap(node)) return;
     const backlog = run.ledger.backlog;
     if (backlog) await backlog;
     const given = this.#observed.get(node) ?? (await this.#look(node));
     this.#observed.delete(node);
     const seen = given && (await verify(run, node, given));
     if (run.signal.aborted) return;
-    this.visited++;
+    if (++this.visited === TEMPLATE_GUESS_PAGES && run.isFirst) await guessTemplate(run);
 
     const isAbsent = seen?.kind === "missing" || seen?.kind === "refused";
     const isDoubted = isAbsent && (node.copy !== null || node.links !== "");

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Block, Content } from "./types.js";
+import type { Content } from "./types.js";
 
 /** 96 bits, as text. */
 export function digest(text: string): string {
@@ -11,14 +11,6 @@ export function shortHash(text: string): number {
   let value = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
   return value >>> 0;
-}
-
-export function blockHashes(blocks: readonly Block[]): Uint32Array {
-  const hashes = new Uint32Array(blocks.length);
-  blocks.forEach((block, index) => {
-    hashes[index] = shortHash(block.text);
-  });
-  return hashes;
 }
 
 /**

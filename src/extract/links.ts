@@ -1,4 +1,4 @@
-import { normalizeUrl, originOf } from "../site/url.js";
+import { normalizeUrl, originOf, withoutParameters } from "../site/url.js";
 import type { Link } from "./types.js";
 
 export interface ResolvedLinks {
@@ -39,14 +39,19 @@ function resolver(base: string): (href: string) => string | null {
 }
 
 /** The links of the page at `pageUrl` that stay on the site's origins. */
-export function resolveLinks(links: readonly Link[], pageUrl: string, base: string, origins: string[]): ResolvedLinks {
+export function resolveLinks(
+  links: readonly Link[],
+  pageUrl: string,
+  base: string,
+  { origins, ignoreParameters }: { origins: string[]; ignoreParameters: string[] },
+): ResolvedLinks {
   const resolve = resolver(base);
   const inText = new Map<string, string[]>();
   const elsewhere = new Set<string>();
   for (const { href, text } of links) {
     const fragment = href.indexOf("#");
     if (fragment === 0 && base === pageUrl) continue;
-    const url = resolve((fragment < 0 ? href : href.slice(0, fragment)).trim());
+    const url = withoutParameters(resolve((fragment < 0 ? href : href.slice(0, fragment)).trim()), ignoreParameters);
     if (!url || url === pageUrl) continue;
     if (!text) elsewhere.add(url);
     else {
@@ -62,4 +67,16 @@ export function resolveLinks(links: readonly Link[], pageUrl: string, base: stri
     urls: [...first, ...[...elsewhere].filter((url) => !inText.has(url) && onSite(url))],
     texts: first.map((url) => inText.get(url)?.join("\t") ?? ""),
   };
+}
+
+/** RFC 8288: `<URL>; rel="canonical"`, among other links. */
+export function canonicalInHeader(link: string | undefined): string | undefined {
+  return [...(link ?? "").matchAll(/<([^<>]*)>([^<]*)/g)].find(([, , rest]) =>
+    /rel\s*=\s*"?[\w ]*\bcanonical\b/i.test(rest ?? ""),
+  )?.[1];
+}
+
+/** Where a `Refresh` header leads at once. */
+export function refreshInHeader(refresh: string | undefined): string | undefined {
+  return /^0\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(refresh ?? "")?.[1];
 }

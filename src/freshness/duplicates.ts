@@ -1,28 +1,106 @@
+// One result a page. Every choice here depends on the pages alone, never on which was crawled first.
+import { withoutQuery } from "../site/url.js";
 import type { UrlRecord } from "./record.js";
 
-type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared">;
+type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared" | "titleHash">;
+
+export interface Duplicate<Page> {
+  of: Page;
+  because: string;
+}
+
+export interface Claims<Page> {
+  /** The served page that this one names as its canonical, redirects followed. */
+  canonicalOf: (page: Page) => Page | undefined;
+  isHome: (page: Page) => boolean;
+}
+
+const INDEX_FILE = /\/(?:(?:index|default)\.(?:html?|php|aspx?|jsp))?$/i;
+const LATER_PAGE = /[?&/](?:page|paged|pg|start|offset)[=/]0*(?:[2-9]|[1-9]\d)/i;
+/** So many different pages cannot all be versions of one. */
+const MANY_CLAIMANTS = 3;
 
 function isLeaving({ hold, spared }: Copy): number {
   return Number(hold !== null || spared);
 }
 
-/** The plainest URL first, unless it is on its way out. It never depends on which was crawled first. */
-function betterFirst(a: Copy, b: Copy): number {
-  const byQuery = Number(a.url.includes("?")) - Number(b.url.includes("?"));
-  return isLeaving(a) - isLeaving(b) || byQuery || a.url.length - b.url.length || (a.url < b.url ? -1 : 1);
+/** `/a`, `/a/` and `/a/index.html` share one. */
+function aliasOf(url: string): string {
+  const path = withoutQuery(url);
+  return path.replace(INDEX_FILE, "") + url.slice(path.length);
+}
+
+function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === undefined) continue;
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Those of the pages naming `target` as their canonical that may be believed. */
+function believable<Page extends Copy>(target: Page, claimants: Page[], isHome: boolean, sitePages: number): Page[] {
+  const others = claimants.filter(({ titleHash }) => titleHash !== target.titleHash);
+  const titles = new Set(others.map(({ titleHash }) => titleHash)).size;
+  const contents = new Set(claimants.map(({ copy }) => copy)).size;
+  if (
+    isLeaving(target) ||
+    (contents >= MANY_CLAIMANTS && (isHome || contents > Math.max(sitePages / 2, 2 * MANY_CLAIMANTS)))
+  )
+    return [];
+  return claimants.filter((page) => {
+    // RFC 6596 §3: the target must hold the page's content, and page 1 does not hold page 2's.
+    if (LATER_PAGE.test(page.url) && !LATER_PAGE.test(target.url)) return false;
+    const sameTitle = page.titleHash === target.titleHash;
+    if (isHome) return sameTitle && aliasOf(withoutQuery(page.url)) === aliasOf(withoutQuery(target.url));
+    return sameTitle || titles < MANY_CLAIMANTS;
+  });
 }
 
 /** For each page that is not to be a result of its own, the page that stands for it. */
-export function findDuplicates<Page extends Copy>(pages: readonly Page[]): Map<Page, Page> {
-  const chosen = new Map<string | null, Page>();
-  for (const page of pages) {
-    const rival = chosen.get(page.copy);
-    if (!rival || betterFirst(page, rival) < 0) chosen.set(page.copy, page);
+export function findDuplicates<Page extends Copy>(
+  pages: readonly Page[],
+  claims: Claims<Page>,
+): Map<Page, Duplicate<Page>> {
+  const duplicates = new Map<Page, Duplicate<Page>>();
+  const named = new Set(pages.map(claims.canonicalOf));
+  const standing = (page: Page): Page => {
+    const original = duplicates.get(page)?.of;
+    return original ? standing(original) : page;
+  };
+  const betterFirst = (a: Page, b: Page): number =>
+    isLeaving(a) - isLeaving(b) ||
+    Number(named.has(b)) - Number(named.has(a)) ||
+    Number(a.url.includes("?")) - Number(b.url.includes("?")) ||
+    a.url.length - b.url.length ||
+    (a.url < b.url ? -1 : 1);
+  const fold = (keyOf: (page: Page) => string | null, because: string): void => {
+    for (const group of groupBy(pages, (page) => (duplicates.has(page) ? undefined : keyOf(page))).values()) {
+      const [best, ...rest] = group.length > 1 ? group.sort(betterFirst) : [];
+      for (const page of rest) duplicates.set(page, { of: best as Page, because });
+    }
+  };
+  fold(({ copy }) => copy, "has the same content");
+  fold(({ url, titleHash }) => `${titleHash} ${aliasOf(url)}`, "is another spelling of its URL");
+
+  const targetOf = (page: Page): Page | undefined => {
+    const canonical = duplicates.has(page) ? undefined : claims.canonicalOf(page);
+    return canonical && standing(canonical) !== page ? standing(canonical) : undefined;
+  };
+  const believed = new Map<Page, Page>();
+  for (const [target, claimants] of groupBy(pages, targetOf)) {
+    for (const page of believable(target, claimants, claims.isHome(target), pages.length)) believed.set(page, target);
   }
-  const duplicates = new Map<Page, Page>();
-  for (const page of chosen.size < pages.length ? pages : []) {
-    const original = chosen.get(page.copy);
-    if (original && original !== page) duplicates.set(page, original);
+  for (const page of believed.keys()) {
+    // A loop has no end, and a long chain is no version of one page.
+    let end = page;
+    for (let steps = 0; steps < 3; steps++) end = believed.get(end) ?? end;
+    if (!believed.has(end)) duplicates.set(page, { of: end, because: "it names as its canonical" });
   }
+  for (const duplicate of duplicates.values()) duplicate.of = standing(duplicate.of);
   return duplicates;
 }

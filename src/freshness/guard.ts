@@ -66,10 +66,3 @@ export function planLosses<Item extends Loss>(
   if (!tripsGuard(count, sitePages)) return { proceed: [...losses], hold: [], reason: "few enough to be deliberate" };
   return { proceed: losses.filter(isDue), hold: recent, reason: `${count} of ${sitePages} pages would go at once` };
 }
-
-/** Whether a new version keeps so much of the old that it cannot be a stand-in such as a maintenance page. */
-export function isPlainEdit(oldBlocks: Uint32Array, newBlocks: Uint32Array): boolean {
-  const kept = new Set(newBlocks);
-  const shared = oldBlocks.reduce((count, hash) => count + (kept.has(hash) ? 1 : 0), 0);
-  return shared > 0 && shared >= oldBlocks.length * 0.8;
-}

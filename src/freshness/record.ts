@@ -12,7 +12,10 @@ export type Verdict =
   /** By robots.txt. */
   | "disallowed"
   /** A 200 that holds nothing we can read. */
-  | "unreadable";
+  | "unreadable"
+  /** A sitemap or feed, whose links are its entries. */
+  | "sitemap"
+  | "sitemap-index";
 
 /** Why the guard holds a page. Gone pages are hidden from search; the others are still served. */
 export type Hold = "gone" | "unlinked" | "replaced";
@@ -27,11 +30,22 @@ export interface Validators {
   modifiedSince: string | null;
 }
 
+/** What the end of a run needs to know of a page without reading it again. */
+export interface Traits {
+  /** "typical": an HTML page with text of its own. "shell": scripts and no text. */
+  form: "typical" | "shell" | "other" | null;
+  titleHash: number | null;
+  /** Equal for pages that differ only in numbers and dates. */
+  gist: number | null;
+  /** Stands for the repeated blocks that were cut from it. Null unless it is HTML. */
+  trimmed: number | null;
+}
+
 /**
  * All that is known of one URL, text aside. It has two halves: what the site last said, and the copy that we keep.
  * They differ while a change or removal waits for the end of the run, or is held.
  */
-export interface UrlRecord extends Validators {
+export interface UrlRecord extends Validators, Traits {
   id: number;
   url: string;
   /** The last decision, in words for the owner. */
@@ -45,7 +59,7 @@ export interface UrlRecord extends Validators {
   /** The URL on which a link to this one was found. */
   parent: number | null;
   supplier: Supplier | null;
-  /** Its supplier still names it, so it needs no link. */
+  /** It needs no link: its supplier still names it, or it is a sitemap in use. */
   listed: boolean;
   checkedAt: number | null;
   /** When it was last downloaded and taken as it came. */
@@ -61,6 +75,12 @@ export interface UrlRecord extends Validators {
   textLinks: number;
   /** Of those links and their text. */
   linksHash: string | null;
+  /** The id of the URL that it names as its canonical. */
+  canonical: number | null;
+  /** When a sitemap or feed says that it last changed. */
+  lastmod: number | null;
+  /** That is only a day, which hides further edits on the same day. */
+  lastmodIsDay: boolean;
   /** Of the extracted content. */
   fingerprint: string | null;
   /** Stands for the extractor version and settings that gave `links` and `fingerprint`. */
@@ -115,6 +135,13 @@ export function newRecord(id: number, url: string): UrlRecord {
     links: "",
     textLinks: 0,
     linksHash: null,
+    canonical: null,
+    lastmod: null,
+    lastmodIsDay: false,
+    form: null,
+    titleHash: null,
+    gist: null,
+    trimmed: null,
     fingerprint: null,
     signature: null,
     staged: null,
@@ -137,11 +164,13 @@ export function isPage(record: UrlRecord): boolean {
 }
 
 export type UrlState =
-  "indexed" | "held" | "duplicate" | "excluded" | "failed" | "pending" | "redirect" | "gone" | "skipped";
+  "indexed" | "held" | "duplicate" | "excluded" | "failed" | "pending" | "redirect" | "gone" | "sitemap" | "skipped";
 
 const STATE_OF_VERDICT: Record<Verdict, UrlState> = {
   page: "skipped",
   unreadable: "skipped",
+  sitemap: "sitemap",
+  "sitemap-index": "sitemap",
   redirect: "redirect",
   missing: "gone",
   refused: "gone",

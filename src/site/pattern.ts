@@ -1,12 +1,13 @@
-import { normalizeUrl, pathOf } from "./url.js";
+import { normalizeEscapes } from "./url.js";
 
 /** A pattern as typed, spelled as stored URLs are. A whole URL stands for its path and query. */
 export function normalizePattern(typed: string): string | null {
   const text = typed.trim();
   const leadingStar = text.startsWith("*");
   if (!leadingStar && !/^(?:\/|https?:\/\/)/i.test(text)) return null;
-  const url = normalizeUrl(/^https?:/i.test(text) ? text : `http://host${leadingStar ? "/" : ""}${text}`);
-  return url && pathOf(url).slice(leadingStar ? 1 : 0) + (text.endsWith("?") && !url.includes("?") ? "?" : "");
+  const url = URL.parse(/^https?:/i.test(text) ? text : `http://host${leadingStar ? "/" : ""}${text}`);
+  const query = url?.search || (text.endsWith("?") ? "?" : "");
+  return url && normalizeEscapes(url.pathname + query).slice(leadingStar ? 1 : 0);
 }
 
 /**

@@ -46,10 +46,9 @@ export class Scope {
     this.#excluded = patternFinder(settings.exclude);
   }
 
-  /** What a relative URL from outside any page is taken against. */
-  get firstFolder(): string | undefined {
-    const [home] = this.#homes;
-    return home && home.origin + home.folder;
+  /** As URLs. */
+  get folders(): string[] {
+    return this.#homes.map(({ origin, folder }) => origin + folder);
   }
 
   excludesByPattern(url: string): string | null {

@@ -4,18 +4,38 @@ import { LIMITS } from "../limits.js";
 const UNRESERVED = /[\w.~-]/;
 
 /** RFC 3986 §6.2.2: escapes are upper case, and unreserved characters are not escaped. */
-function normalizeEscapes(url: string): string {
+export function normalizeEscapes(url: string): string {
   return url.replace(/%[0-9a-f]{2}/gi, (escaped) => {
     const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
     return UNRESERVED.test(character) ? character : escaped.toUpperCase();
   });
 }
 
-/** The one spelling under which a URL is stored, without fragment or credentials. Null unless it is http or https. */
+/** Parameters that follow a visitor and never choose the page. A short or numeric `sid` is more likely a story's. */
+const TRACKING =
+  /^(?:utm_\w+|[gd]clid|[gw]braid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|_g[al]|_hs\w+|mkt_tok|(?:pk|mtm)_(?:campaign|source|medium|kwd|keyword|content)|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=|^(?:sid|sess(?:ion)?(?:_?id)?)=(?=[^&]*\d)(?:[\w.-]{16,}|(?=.*[a-z])[a-z\d]{6,})$/i;
+
+function dropPairs(url: string, isUnwanted: (pair: string) => boolean): string {
+  const path = withoutQuery(url);
+  const kept = url
+    .slice(path.length + 1)
+    .split("&")
+    .filter((pair) => pair && !isUnwanted(pair));
+  return kept.length > 0 ? `${path}?${kept.join("&")}` : path;
+}
+
+/** Without the parameters that the owner has said make no difference. */
+export function withoutParameters(url: string | null, names: readonly string[]): string | null {
+  if (!url || names.length === 0) return url;
+  return dropPairs(url, (pair) => names.includes(pair.split("=", 1)[0] ?? ""));
+}
+
+/** The one spelling under which a URL is stored, without fragment, credentials or tracking parameters. Null unless it is http or https. */
 export function normalizeUrl(href: string, base?: string): string | null {
   const url = URL.parse(href, base);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") return null;
-  const rest = url.pathname + url.search;
+  const path = url.pathname.includes(";") ? url.pathname.replace(/;jsessionid=[^/;]*/i, "") : url.pathname;
+  const rest = url.search ? dropPairs(path + url.search, (pair) => TRACKING.test(pair)) : path;
   return url.origin + (rest.includes("%") ? normalizeEscapes(rest) : rest);
 }
 

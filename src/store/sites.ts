@@ -1,3 +1,4 @@
+import type { Template } from "../extract/template.js";
 import type { Distrust } from "../freshness/trust.js";
 import type { Home } from "../site/scope.js";
 import type { SiteSettings } from "../site/settings.js";
@@ -19,6 +20,16 @@ export interface SiteMemory {
   distrusted?: Record<string, Distrust>;
   /** A plug-in has a `results` hook, so searches must load it. */
   adjustsResults?: boolean;
+  /** What the site repeats on its pages. */
+  template?: Template;
+  /** Pages have changed since the template was learnt. */
+  templateStale?: boolean;
+  /** Pages may have been trimmed by another template than this one. */
+  trimStale?: boolean;
+  /** The exact gist of the page that the site gives, as a 200, for a URL that does not exist. */
+  notFound?: string;
+  /** The last complete run rendered its pages in a browser. */
+  rendered?: boolean;
   /** The in-links in the index may be behind the stored links. */
   inlinksStale?: boolean;
 }

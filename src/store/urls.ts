@@ -15,6 +15,7 @@ export async function selectUrls(sql: Sql, condition: string, ...params: SqlValu
   for (const record of records) {
     record.failed = Boolean(record.failed);
     record.listed = Boolean(record.listed);
+    record.lastmodIsDay = Boolean(record.lastmodIsDay);
     record.spared = Boolean(record.spared);
   }
   return records;

@@ -13,11 +13,11 @@ test("an unchanged site is all 304s, whose stored links are followed, and the in
     "/b": page("B", "end"),
   });
   assert.deepEqual(tally(await crawl()), { outcome: "complete", added: 3 });
-  assert.deepEqual(site.requested(), ["/robots.txt", "/", "/a", "/b"]);
+  assert.deepEqual(site.pagesRequested(), ["/", "/a", "/b"]);
   const before = await version();
   const report = await crawl();
   assert.deepEqual(tally(report), { outcome: "complete", unchanged: 3 });
-  assert.deepEqual([report.requests, report.notModified], [5, 3], "robots.txt, three pages and one probe");
+  assert.deepEqual([report.requests, report.notModified], [6, 3], "robots.txt, sitemap.xml, three pages and one probe");
   assert.equal(await version(), before);
 });
 

@@ -9,11 +9,6 @@ const tree = () => ({
   "/c": page("C", "c"),
   "/skip": page("Skip", "skip"),
 });
-const pagesAsked = (site) =>
-  site
-    .requested()
-    .filter((path) => path !== "/robots.txt")
-    .sort();
 
 test("minimal asks for the first two levels and what was never fetched, and the rest stays", async (t) => {
   const { site, crawl, indexed } = await setUp(t, tree());
@@ -27,7 +22,7 @@ test("minimal asks for the first two levels and what was never fetched, and the 
     added: 3,
     unchanged: 4,
   });
-  assert.deepEqual(pagesAsked(site), ["/", "/a", "/dead", "/new", "/newer", "/skip"]);
+  assert.deepEqual(site.pagesRequested(), ["/", "/a", "/dead", "/new", "/newer", "/skip"]);
   site.routes["/"] = page("Home", "home");
   assert.equal((await crawl({ mode: "minimal" })).removed, 0);
   assert.equal((await indexed()).length, 7);
@@ -76,7 +71,7 @@ test("rule a: a page that is not due is not requested, and what it links to stay
   site.routes["/new"] = page("New", "new");
   site.routes["/b"] = page("B", "edited", ["/c", "/skip"]);
   assert.deepEqual(tally(await crawl()), { outcome: "complete", added: 1, unchanged: 5 });
-  assert.deepEqual(pagesAsked(site), ["/", "/dead", "/new"]);
+  assert.deepEqual(site.pagesRequested(), ["/", "/dead", "/new"]);
   for (const path of ["/", "/b"]) assert.match((await explain(path)).reason, /rule a/);
   clock.aheadMs = 7 * DAY_MS;
   await crawl();

@@ -10,7 +10,7 @@ test("only the start URL's folder is requested, and nofollow is honoured", async
     "/docs/b": { body: page("B", "b", ["z"]), headers: { "x-robots-tag": "nofollow" } },
   });
   await crawl({}, "/docs/");
-  assert.deepEqual(site.requested().sort(), ["/docs/", "/docs/a", "/docs/b", "/robots.txt"]);
+  assert.deepEqual(site.pagesRequested(), ["/docs/", "/docs/a", "/docs/b"]);
   assert.deepEqual(other.log, []);
   assert.match((await explain("/blog/")).reason, /outside the folder \/docs\//);
 });

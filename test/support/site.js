@@ -54,6 +54,11 @@ export async function serveSite(t, routes) {
   site.origin = `http://127.0.0.1:${server.address().port}`;
   site.url = `${site.origin}/`;
   site.requested = (status) => site.log.filter((entry) => !status || entry.status === status).map(({ path }) => path);
+  site.pagesRequested = () =>
+    site
+      .requested()
+      .filter((path) => !/robots.txt|sitemap.xml|no-such-page/.test(path))
+      .sort();
   site.close = () => {
     server.close();
     server.closeAllConnections();

@@ -19,7 +19,7 @@ export async function listRoots(run: Run): Promise<string[]> {
     work().catch((error: unknown) => problems.push(`The site's URLs could not be listed: ${messageOf(error)}.`));
 
   await attempt(async () => {
-    const urls = plugins.has("startUrls") ? await plugins.call("startUrls", [scope.firstFolder]) : [];
+    const urls = plugins.has("startUrls") ? await plugins.call("startUrls", [scope.folders[0]]) : [];
     relist(run, "start", new Set(urls.map((url) => graph.intern(url))));
   });
   await attempt(async () => {

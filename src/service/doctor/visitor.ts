@@ -40,7 +40,7 @@ function readPage(url: string, headers: ResponseHeaders, body: Uint8Array): Visi
   const copy = { etag: etag || null, lastModified, dateMs, body: hash("sha1", body), content };
   const followed = page.nofollow || parseRobotsHeader(headers["x-robots-tag"]).nofollow ? [] : page.links;
   const base = normalizeUrl(page.base ?? url, url) ?? url;
-  const links = resolveLinks(followed, url, base, [originOf(url)]).urls;
+  const links = resolveLinks(followed, url, base, { origins: [originOf(url)], ignoreParameters: [] }).urls;
   return { kind: "page", url, headers, copy, bytes: body.length, links, fetchedAtMs };
 }
 

@@ -1,0 +1,71 @@
+// Rough likenesses of short pages, by which "not found" pages and endless empty ones are known.
+import { digest, shortHash } from "./hash.js";
+import type { Content } from "./types.js";
+
+export interface Gist {
+  /** The same for pages that differ only in numbers and dates. Null for a long page. */
+  rough: number | null;
+  /** The same only for the same words, their own URL aside. Null for a long page. */
+  exact: string | null;
+  /** "titled": the page is all about not having been found. "mentions": it might be. */
+  notFound: "titled" | "mentions" | null;
+}
+
+const SHORT_PAGE_CHARS = 4_000;
+const STUB_CHARS = 400;
+const NOT_FOUND =
+  /\b404\b|not found|(?:not|n['’]t) (?:be )?(?:exist|f(?:i|ou)nd)|no longer (?:exists|available)|no such|nothing (?:was )?found|nicht gefunden|existiert nicht|introuvable|non trouvée?|n['’]existe pas|no encontrad|non trovat|não encontrad|niet gevonden|hittades inte|inte hitta|finns inte|ikke fun[dn]et|ei löyty|nie znaleziono|nenalezena|не найден|見つかりません|未找到|找不到|不存在|찾을 수 없/i;
+const NOT_FOUND_TITLE =
+  /^(?:(?:error|oops|sorry|404)\W*){0,3}(?:404|(?:\w+ ){0,2}not found|(?:seite )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|sidan hittades inte)(?:\W+(?:404|error))*[.!)]*(?:\s+[|–—·-]\s.*)?$/i;
+
+const dateWords = new Map<string, Set<string>>();
+
+/** The names of months and weekdays, long and short, in English and the page's language. */
+function dateWordsOf(language: string): Set<string> {
+  const code = /^[a-z]{2,3}(?![a-z])/.exec(language)?.[0] ?? "en";
+  let words = dateWords.get(code);
+  if (!words) {
+    const names = [code, "en"].flatMap((locale) =>
+      (["long", "short"] as const).flatMap((style) => {
+        const format = new Intl.DateTimeFormat(locale, { month: style, weekday: style, day: "numeric" });
+        return Array.from({ length: 24 }, (_, step) => format.format(Date.UTC(2001, 0, 2 + step * 15)));
+      }),
+    );
+    words = new Set(
+      names
+        .join(" ")
+        .toLowerCase()
+        .match(/\p{L}+/gu),
+    );
+    dateWords.set(code, words);
+  }
+  return words;
+}
+
+function withoutUrl(text: string, url: string): string {
+  const { pathname, search, searchParams } = new URL(url);
+  const last = pathname.split("/").findLast(Boolean) ?? "";
+  const echoes = [url, pathname + search, pathname, pathname.slice(1), last, ...searchParams.values()];
+  return echoes.reduce((rest, echo) => (echo ? rest.replaceAll(echo, "") : rest), text);
+}
+
+export function gistOf(url: string, { title, blocks, language }: Content): Gist {
+  let text = title;
+  for (const block of blocks) {
+    if (text.length > SHORT_PAGE_CHARS) return { rough: null, exact: null, notFound: null };
+    text += `\n${block.text}`;
+  }
+  const heading = blocks.find(({ level }) => level)?.text ?? "";
+  // A page at /errors/404 is about that status, and is there.
+  const titled =
+    text.length < STUB_CHARS &&
+    !/404|not.?found/i.test(url) &&
+    [title, heading].some((line) => NOT_FOUND_TITLE.test(line));
+  const notFound = titled ? "titled" : NOT_FOUND.test(text) ? "mentions" : null;
+  // Only a URL with a number in it can be one of an endless series.
+  const words = /\d/.test(url.slice(url.indexOf("/", 8))) ? text.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
+  const rough = words
+    ?.filter((word) => !/^\d+(?:st|nd|rd|th)?$/.test(word) && !dateWordsOf(language).has(word))
+    .join(" ");
+  return { rough: shortHash(rough ?? text) | 0, exact: digest(notFound ? withoutUrl(text, url) : text), notFound };
+}
