@@ -5,11 +5,25 @@ export interface SearchSite {
   version: number;
 }
 
+/**
+ * By name: `site`, `section` (the first folder below the site's own), `language`, `type` (`html`, `pdf`, ...), `date`,
+ * or a custom field. A page must have one of the values under every name, and none of those that start with "-".
+ * A date is a year, a month, a day, or a range such as `2024-01..2024-06`, open at either end.
+ */
+export type Filters = Record<string, string[]>;
+
 export interface SearchRequest {
   query: string;
-  /** Hits to return: 10 by default. */
+  /** Hits to return: 10 by default, 0 for counts alone. */
   limit?: number;
   offset?: number;
+  filters?: Filters;
+  /** The filters to count values of; `*` stands for all that the sites have. */
+  facets?: string[];
+  /** `date`: newest first. */
+  sort?: "relevance" | "date";
+  /** An empty query finds nothing, unless this or a filter is set: then it finds every page. */
+  browse?: boolean;
 }
 
 export interface Hit {
@@ -23,6 +37,21 @@ export interface Hit {
   highlights: [number, number][];
   /** Where in the page the match is, or null when it is at the top. */
   section: { heading: string; anchor: string | null } | null;
+  /** Like `highlights`, into the title and the section's heading. */
+  titleHighlights?: [number, number][];
+  headingHighlights?: [number, number][];
+  /** The page's value or values for each filter that it has, `site` and `date` aside. */
+  fields?: Record<string, string[]>;
+  /** `YYYY-MM-DD`. */
+  date?: string;
+  image?: string;
+  /** The owner has pinned this hit to the query. */
+  bestBet?: boolean;
+}
+
+export interface FacetValue {
+  value: string;
+  count: number;
 }
 
 export interface SearchResult {
@@ -30,4 +59,14 @@ export interface SearchResult {
   /** Matching pages. Paging reaches every one of them. */
   total: number;
   hits: Hit[];
+  /** The query with its spelling mended, when that is what was searched for, or finds much more. */
+  didYouMean?: string;
+  /** For each filter asked for, its commonest values among the matches, counted as if it were not itself applied. */
+  facets?: Record<string, FacetValue[]>;
+}
+
+export interface Suggestions {
+  query: string;
+  /** Whole queries that complete or mend this one, best first. Each finds at least one page. */
+  suggestions: string[];
 }
