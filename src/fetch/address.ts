@@ -47,8 +47,19 @@ export function refuseAddress(origin: string, address: string, pins: ReadonlyMap
   return `${refusal}, and no start URL is on a ${found} address`;
 }
 
+/** Whether `to` is the origin `from`, its https form, or either with "www." added or dropped. Never https to http. */
+export function isSameSite(from: string, to: string): boolean {
+  const [a, b] = [new URL(from), new URL(to)];
+  if (a.hostname.replace(/^www\./, "") !== b.hostname.replace(/^www\./, "")) return false;
+  return a.protocol === b.protocol ? a.port === b.port : b.protocol === "https:";
+}
+
 async function resolveWithSystem(hostname: string): Promise<string[]> {
   return (await lookup(hostname, { all: true })).map((entry) => entry.address);
+}
+
+function refused(reason: string | null): Error {
+  return Object.assign(new Error(`not requested: ${reason}`), { code: ADDRESS_REFUSED });
 }
 
 /** Resolves origins to the addresses that this site's crawl may connect to. */
@@ -56,24 +67,29 @@ export class AddressGuard {
   readonly #startOrigins: readonly string[];
   readonly #resolveHost: (hostname: string) => Promise<string[]>;
   readonly #pins = new Map<string, AddressClass>();
+  /** With a proxy: the origins that it may be asked for although their addresses cannot be checked here. */
+  readonly #leftToProxy: readonly string[] | undefined;
+  #startIsUnchecked = false;
 
-  constructor(options: Pick<FetcherOptions, "startOrigins" | "publicOrigins" | "resolveHost">) {
+  constructor(options: Omit<FetcherOptions, "concurrency" | "signal">) {
+    this.#leftToProxy = options.proxy && [...options.startOrigins, ...(options.namedOrigins ?? [])];
     for (const origin of options.publicOrigins ?? []) this.#pins.set(origin, "public");
     this.#startOrigins = options.startOrigins;
     this.#resolveHost = options.resolveHost ?? resolveWithSystem;
   }
 
   get reachedPrivateAddress(): boolean {
-    return [...this.#pins.values()].includes("private");
+    return this.#startIsUnchecked || [...this.#pins.values()].includes("private");
   }
 
   get publicOrigins(): string[] {
     return this.#startOrigins.filter((origin) => this.#pins.get(origin) === "public");
   }
 
-  /** At least one address; the caller must connect to these and not look the name up again. */
+  /** The caller must connect to these and not look the name up again. None only if the name is left to the proxy. */
   async permittedAddresses(origin: string): Promise<string[]> {
-    const addresses = await this.#resolve(origin);
+    const addresses = await this.#resolve(origin).catch((error: unknown) => this.#leaveToProxy(origin, error));
+    if (!addresses) return [];
     const refusal = (address: string): string | null => refuseAddress(origin, address, this.#pins);
     if (addresses.every(refusal)) {
       // The verdict must not depend on whether a start origin happened to be fetched first.
@@ -81,8 +97,18 @@ export class AddressGuard {
       await Promise.allSettled(unpinned.map((start) => this.#resolve(start)));
     }
     const permitted = addresses.filter((address) => refusal(address) === null);
-    if (permitted.length > 0) return permitted;
-    throw Object.assign(new Error(`not requested: ${refusal(addresses[0] ?? "")}`), { code: ADDRESS_REFUSED });
+    // A proxy chooses among the addresses by itself.
+    if (permitted.length > 0 && (!this.#leftToProxy || permitted.length === addresses.length)) return permitted;
+    throw refused(refusal(addresses.find(refusal) ?? ""));
+  }
+
+  #leaveToProxy(origin: string, error: unknown): null {
+    if (!this.#leftToProxy) throw error;
+    if (!this.#leftToProxy.some((named) => isSameSite(named, origin))) {
+      throw refused(`the address of ${origin} cannot be checked from here, and the settings do not name it`);
+    }
+    this.#startIsUnchecked ||= this.#startOrigins.includes(origin);
+    return null;
   }
 
   async #resolve(origin: string): Promise<string[]> {

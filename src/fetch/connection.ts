@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { isIP, type LookupFunction, type Socket } from "node:net";
 import type { buildConnector, Client, Dispatcher } from "undici";
 import type { AddressGuard } from "./address.js";
+import type { FetcherOptions } from "./types.js";
 
 // undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long as these two.
 const require = createRequire(import.meta.url);
@@ -11,21 +12,25 @@ const createConnector: typeof buildConnector = require("undici/lib/core/connect.
 /** Sites with long cookies and security policies pass Node's 16 KB. */
 const MAX_HEADER_BYTES = 256 * 1024;
 
+export interface Network extends Pick<FetcherOptions, "proxy" | "secureContext"> {
+  guard: AddressGuard;
+}
+
 /**
  * One kept-alive socket to an origin, reopened when needed, carrying one request at a time.
  * It has no timeouts of its own: the request's deadlines cover the lookup and the handshake too.
  */
 export class Connection {
   readonly origin: URL;
-  readonly #guard: AddressGuard;
+  readonly #network: Network;
   #client: Client | undefined;
   #socket: Socket | undefined;
   /** The current request went out on a socket that an earlier one opened. */
   reused = false;
 
-  constructor(origin: URL, guard: AddressGuard) {
+  constructor(origin: URL, network: Network) {
     this.origin = origin;
-    this.#guard = guard;
+    this.#network = network;
   }
 
   /** The socket ended with an error and not with an orderly close. */
@@ -33,10 +38,22 @@ export class Connection {
     return Boolean(this.#socket?.errored);
   }
 
-  send(path: string, headers: Record<string, string>, handler: Dispatcher.DispatchHandler): void {
+  send(
+    path: string,
+    headers: Record<string, string>,
+    body: Uint8Array | undefined,
+    handler: Dispatcher.DispatchHandler,
+  ): void {
     this.reused = true;
     this.#client ??= this.#createClient();
-    this.#client.dispatch({ method: "GET", path, headers }, handler);
+    const request = { method: body ? "POST" : "GET", path, headers, body: body ?? null };
+    const { proxy } = this.#network;
+    if (proxy && this.origin.protocol === "http:") {
+      // RFC 9112 §3.2.2. Inside a tunnel the origin reads the request, and must not see the proxy's credentials.
+      request.path = this.origin.origin + path;
+      request.headers = { ...headers, ...proxy.headers };
+    }
+    this.#client.dispatch(request, handler);
   }
 
   /** Drops the socket, even one that is still connecting. The next request opens another. */
@@ -55,18 +72,27 @@ export class Connection {
       maxHeaderSize: MAX_HEADER_BYTES,
       connect: (target, done) => {
         this.reused = false;
-        this.#guard
-          .permittedAddresses(this.origin.origin)
-          .then((addresses) => {
-            if (client !== this.#client) return;
-            const connect = createConnector({ timeout: 0, autoSelectFamily: true, lookup: lookupOf(addresses) });
-            // The connector returns its socket, though its type does not say so.
-            this.#socket = connect(target, done) as unknown as Socket;
-          })
-          .catch((error: Error) => done(error, null));
+        this.#connect(client, target, done).catch((error: Error) => done(error, null));
       },
     });
     return client;
+  }
+
+  async #connect(client: Client, target: buildConnector.Options, done: buildConnector.Callback): Promise<void> {
+    const { guard, proxy, secureContext } = this.#network;
+    const addresses = await guard.permittedAddresses(this.origin.origin);
+    if (client !== this.#client) return;
+    const opening = proxy?.open(this.origin);
+    if (opening) {
+      this.#socket = opening.socket;
+      await opening.ready;
+      if (client !== this.#client) return;
+      if (this.origin.protocol === "http:") return done(null, opening.socket);
+    }
+    const options = { timeout: 0, autoSelectFamily: true, lookup: lookupOf(addresses), secureContext };
+    const connect = createConnector(options as buildConnector.BuildOptions);
+    // The connector returns its socket, though its type does not say so.
+    this.#socket = connect(opening ? { ...target, httpSocket: opening.socket } : target, done) as unknown as Socket;
   }
 }
 

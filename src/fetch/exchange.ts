@@ -5,7 +5,15 @@ import { LIMITS } from "../limits.js";
 import { VERSION } from "../version.js";
 import { ACCEPT_ENCODING, bodyTooLarge, decodeBody } from "./body.js";
 import type { Connection } from "./connection.js";
-import { explainError, type FailedTry, failedTry, formatSeconds, isReset, type SocketError } from "./failure.js";
+import {
+  explainError,
+  type FailedTry,
+  failedTry,
+  formatSeconds,
+  isReset,
+  PROXY_WANTS_CREDENTIALS,
+  type SocketError,
+} from "./failure.js";
 import { readHeaders, retryAfterMs } from "./headers.js";
 import type { Timing } from "./pacing.js";
 import type { Answer, FetchRequest } from "./types.js";
@@ -55,7 +63,9 @@ export class Exchange implements Dispatcher.DispatchHandler, Timing {
   }
 
   start(path: string): void {
-    this.connection.send(path, { ...DEFAULT_HEADERS, ...this.#request.headers }, this);
+    const { headers, post } = this.#request;
+    const all = { ...DEFAULT_HEADERS, ...headers, ...(post && { "content-type": post.type }) };
+    this.connection.send(path, all, post?.body, this);
   }
 
   /** Ages the exchange. Time is counted in ticks, so a stall of our own event loop is not blamed on the server. */
@@ -161,6 +171,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Timing {
 /** A status that says nothing about the URL is a failure. So is a 206 that was not asked for: a part is no page. */
 function judgeStatus(answer: Answer, askedForRange: boolean): Answer | FailedTry {
   const { status, headers } = answer;
+  if (status === 407) return failedTry("network", PROXY_WANTS_CREDENTIALS, "never");
   if (status < 500 && status !== 408 && status !== 429 && (status !== 206 || askedForRange)) return answer;
   const message = `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trimEnd();
   return {

@@ -20,6 +20,10 @@ export function formatSeconds(ms: number): string {
 
 export const ADDRESS_REFUSED = "FRESHDEX_ADDRESS_REFUSED";
 
+export const PROXY_REFUSED = "FRESHDEX_PROXY_REFUSED";
+export const PROXY_FAILED = "FRESHDEX_PROXY_FAILED";
+export const PROXY_WANTS_CREDENTIALS = "the proxy answers HTTP 407. Check the user name and password in proxy";
+
 export type SocketError = Error & { code?: string; reason?: string };
 
 export function isReset(error: SocketError): boolean {
@@ -34,6 +38,9 @@ export function explainError(error: SocketError, origin: URL): FailedTry {
   switch (code) {
     case ADDRESS_REFUSED:
       return failedTry("address", error.message, "never");
+    case PROXY_REFUSED:
+    case PROXY_FAILED:
+      return failedTry("network", error.message, code === PROXY_FAILED ? "later" : "never");
     case "ECONNREFUSED":
       return failedTry("network", `connection refused by ${server}`, "later");
     case "ENOTFOUND":
@@ -58,7 +65,8 @@ export function explainError(error: SocketError, origin: URL): FailedTry {
     return failedTry("network", `TLS handshake with ${server} failed: ${error.reason ?? code}`, "never");
   }
   if (/CERT|UNABLE_TO_VERIFY|INVALID_CA|INVALID_PURPOSE/.test(code)) {
-    return failedTry("network", `TLS certificate of ${server} is not trusted: ${error.message}`, "never");
+    const fix = /SELF_SIGNED|UNABLE_TO/.test(code) ? ". If a private authority signed it, name its file in ca" : "";
+    return failedTry("network", `TLS certificate of ${server} is not trusted: ${error.message}${fix}`, "never");
   }
   if (error.name === "HTTPParserError") {
     return failedTry("network", `${server} did not answer in valid HTTP`, "later");

@@ -12,6 +12,8 @@ export function createFetcher(options: FetcherOptions): Fetcher {
     timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     retryDelayMs: options.retryDelayMs ?? DEFAULT_RETRY_DELAY_MS,
     guard: new AddressGuard(options),
+    proxy: options.proxy,
+    secureContext: options.secureContext,
     totals: { requests: 0, bytes: 0 },
   };
   const queues = new Map<string, OriginQueue>();

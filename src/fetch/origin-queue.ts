@@ -1,6 +1,5 @@
 import { performance } from "node:perf_hooks";
-import type { AddressGuard } from "./address.js";
-import { Connection } from "./connection.js";
+import { Connection, type Network } from "./connection.js";
 import { Exchange, type ExchangeOwner } from "./exchange.js";
 import { type FailedTry, failedTry } from "./failure.js";
 import { Pace } from "./pacing.js";
@@ -11,11 +10,10 @@ const BACKOFF_FACTOR = 3;
 const MAX_TICK_MS = 250;
 const STOPPED = failedTry("stopped", "the run was stopped", "never");
 
-export interface QueueSettings {
+export interface QueueSettings extends Network {
   concurrency: number;
   timeoutMs: number;
   retryDelayMs: number;
-  guard: AddressGuard;
   totals: ExchangeOwner["totals"];
 }
 
@@ -103,7 +101,7 @@ export class OriginQueue implements ExchangeOwner {
 
   #retryOrFail(job: Job, { failure, retry }: FailedTry): void {
     const excessiveWait = this.#pace.excessiveWait(performance.now());
-    if (retry === "never" || this.#stopped) {
+    if (retry === "never" || (job.request.post && retry !== "stale") || this.#stopped) {
       job.resolve(failure);
     } else if (excessiveWait) {
       job.resolve({ ...failure, message: `${failure.message}; ${excessiveWait}` });
@@ -171,7 +169,7 @@ export class OriginQueue implements ExchangeOwner {
   }
 
   #start(job: Job): void {
-    const connection = this.#freeConnections.pop() ?? new Connection(this.#origin, this.#settings.guard);
+    const connection = this.#freeConnections.pop() ?? new Connection(this.#origin, this.#settings);
     const exchange = new Exchange(connection, job.request, this);
     this.#running.set(exchange, job);
     this.#ticker ??= this.#startTicker();

@@ -1,3 +1,6 @@
+import type { Socket } from "node:net";
+import type { SecureContext } from "node:tls";
+
 /** Names are lower case. Repeated headers are joined with ", ", except X-Robots-Tag and Set-Cookie: with "\n". */
 export type ResponseHeaders = Record<string, string | undefined>;
 
@@ -6,7 +9,9 @@ export interface FetchRequest {
   url: string;
   /** Lower-case names. */
   headers?: Record<string, string>;
-  /** Asked of a 2xx before its body is read; false leaves the body undownloaded. */
+  /** Makes it a POST, which is not retried. */
+  post?: { type: string; body: Uint8Array };
+  /** Asked of a 2xx before its body is read; false leaves the body undownloaded. Only with it is HTML rendered. */
   wantsBody?: (headers: ResponseHeaders) => boolean;
 }
 
@@ -19,7 +24,8 @@ export interface Answer {
   body: Uint8Array | null;
 }
 
-export type FailureCause = "network" | "timeout" | "status" | "body" | "limit" | "address" | "stopped";
+export type FailureCause =
+  "network" | "timeout" | "status" | "body" | "limit" | "address" | "stopped" | "sign-in" | "render";
 
 /** Nothing was learnt about the URL, retries included. */
 export interface Failure {
@@ -30,8 +36,17 @@ export interface Failure {
   status?: number;
 }
 
+export type Fetch = (request: FetchRequest) => Promise<Answer | Failure>;
+
+export interface HttpProxy {
+  /** For the proxy's eyes only. */
+  headers: Record<string, string>;
+  /** A socket to the proxy. For an https origin, it is a tunnel by the time it is ready. */
+  open(origin: URL): { socket: Socket; ready: Promise<void> };
+}
+
 export interface Fetcher {
-  /** One GET, paced and retried. Follows no redirect and never rejects. */
+  /** One request, paced and retried. Follows no redirect and never rejects. */
   fetch(request: FetchRequest): Promise<Answer | Failure>;
   /** Keeps at least this long between the starts of two requests to the origin. */
   setCrawlDelay(origin: string, delayMs: number): void;
@@ -57,6 +72,11 @@ export interface FetcherOptions {
   timeoutMs?: number;
   /** The wait before the first retry. */
   retryDelayMs?: number;
+  proxy?: HttpProxy | undefined;
+  /** Other origins that the settings name. A proxy is asked for them even if their names are unknown here. */
+  namedOrigins?: readonly string[];
+  /** The certificate authorities to trust. Default: the usual ones. */
+  secureContext?: SecureContext | undefined;
   /** Gives the addresses of a host name. Default: the system's resolver. */
   resolveHost?: (hostname: string) => Promise<string[]>;
 }

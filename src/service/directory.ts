@@ -1,4 +1,5 @@
 import { UsageError } from "../errors.js";
+import { refuseLiteralSecrets } from "../site/secrets.js";
 import type { SiteInput, SiteSettings } from "../site/settings.js";
 import { parseTypedUrl } from "../site/url.js";
 import { listSites, type StoredSite } from "../store/sites.js";
@@ -158,7 +159,9 @@ export class Directory {
       startUrls,
     };
     const label = (path: PropertyKey[]): string => FLAG_OF[String(path[0])] ?? fieldName(path);
-    return { settings: parseSiteSettings(input, ".", label), fromConfig: false };
+    const settings = parseSiteSettings(input, ".", label);
+    refuseLiteralSecrets(settings);
+    return { settings, fromConfig: false };
   }
 
   #urlOf(target: string, sites: readonly KnownSite[]): string {

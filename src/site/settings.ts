@@ -111,6 +111,7 @@ export function parseSiteSettings(input: unknown, folder: string, label: Label):
   for (const [index, plugin] of settings.plugins.entries()) {
     plugin.path = existingFile(plugin.path, folder, label(["plugins", index]));
   }
+  if (settings.ca !== undefined) settings.ca = existingFile(settings.ca, folder, label(["ca"]));
   return settings;
 }
 
