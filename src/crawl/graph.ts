@@ -20,7 +20,10 @@ export interface Node extends UrlRecord {
 
 function toNode(record: UrlRecord): Node {
   const before = isPage(record) ? record.copy : null;
-  return { ...record, before, distance: Infinity, foundOn: null, hops: 0, progress: "unseen", source: null };
+  // Not a spread: V8 would give each node a shape of its own, at several times the memory and time.
+  const progress = "unseen" as const;
+  const found = { before, distance: Infinity, foundOn: null, hops: 0, progress, source: null };
+  return Object.assign(newRecord(record.id, record.url), record, found);
 }
 
 /** A node of no graph, for a request whose answer is not to be recorded. */

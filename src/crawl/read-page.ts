@@ -118,7 +118,9 @@ function linksOf(job: ReadJob, page: Extraction, base: string, noindex: boolean,
 
 function contentOf(job: ReadJob, page: Extracted, bytes: Uint8Array): PageContent {
   const { trimming } = page;
-  const document = toDocument(job.url, page.content);
+  // One shape for all pages, or V8 compiles the analysis anew for each.
+  const { title, description, language, blocks, date, image, fields, boost } = page.content;
+  const document = toDocument(job.url, { title, description, language, blocks, date, image, fields, boost });
   const blank = document.text || document.title ? null : "it has no title and no text";
   const whyNot = job.followOnly ?? page.whyNot ?? blank;
   const print = whyNot ? digest(whyNot) : fingerprint(document, document.text);

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { messageOf, Refusal } from "../errors.js";
 import { LIMITS } from "../limits.js";
+import { movable } from "../transfer.js";
 import type { ReadJob } from "./read-page.js";
 import type { ReadReply, Step, StepResult } from "./read-worker.js";
 
@@ -14,6 +15,8 @@ interface Task {
 
 interface Lane {
   worker: Worker;
+  /** It reads HTML, in time that grows with its size. Documents can take any time, so they have lanes of their own. */
+  quick: boolean;
   /** Sent to the worker, which is busy with the first. */
   tasks: Task[];
   /** Ends the worker when it has been stuck, or idle, for too long. */
@@ -22,53 +25,61 @@ interface Lane {
 
 const THREADS = Math.min(availableParallelism(), 4);
 /** A worker always has its next pages at hand, so that it never waits for the main thread. */
-const TASKS_PER_LANE = 8;
+const PAGES_PER_LANE = 8;
 const IDLE_MS = 30_000;
 
-/** Reads pages in worker threads, started on demand. A page that hangs or crashes its thread fails alone. */
+/** Reads pages in worker threads, started on demand. A document that hangs or crashes its thread fails alone. */
 export class ReadPool {
   readonly #lanes = new Set<Lane>();
-  readonly #waiting: Task[] = [];
+  readonly #waitingPages: Task[] = [];
+  readonly #waitingDocuments: Task[] = [];
 
   /** Rejects with a Refusal when the page cannot be read. */
   run<Name extends Step>(step: Name, job: ReadJob): Promise<StepResult<Name>> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ step, job, resolve, reject });
-      this.#dispatch();
+      const quick = job.extraction !== undefined || /html/i.test(job.headers["content-type"] ?? "");
+      (quick ? this.#waitingPages : this.#waitingDocuments).push({ step, job, resolve, reject });
+      this.#dispatch(quick);
     });
   }
 
   /** Starts the threads now, for a run that is sure to need them. */
   warm(): void {
-    while (this.#lanes.size < THREADS) this.#watch(this.#startLane());
+    while (this.#lanes.size < THREADS) this.#watch(this.#startLane(true));
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#lanes].map((lane) => this.#endLane(lane, "Freshdex was closed")));
   }
 
-  #dispatch(): void {
-    for (let task = this.#waiting[0]; task; task = this.#waiting[0]) {
+  #dispatch(quick: boolean): void {
+    const [waiting, depth] = quick ? [this.#waitingPages, PAGES_PER_LANE] : [this.#waitingDocuments, 1];
+    for (let task = waiting[0]; task; task = waiting[0]) {
+      const lanes = [...this.#lanes].filter((other) => other.quick === quick);
       let lane: Lane | undefined;
-      for (const other of this.#lanes) if (!lane || other.tasks.length < lane.tasks.length) lane = other;
-      if (!lane || (lane.tasks.length > 1 && this.#lanes.size < THREADS)) lane = this.#startLane();
-      if (lane.tasks.length >= TASKS_PER_LANE) return;
-      this.#waiting.shift();
+      for (const other of lanes) if (!lane || other.tasks.length < lane.tasks.length) lane = other;
+      if (!lane || (lane.tasks.length >= Math.min(2, depth) && lanes.length < THREADS)) lane = this.#startLane(quick);
+      if (lane.tasks.length >= depth) return;
+      waiting.shift();
       if (lane.tasks.push(task) === 1) this.#watch(lane);
-      lane.worker.postMessage({ step: task.step, job: task.job });
+      const { step, job } = task;
+      lane.worker.postMessage(
+        { step, job },
+        quick && !job.compressed && step === "read" ? [...movable(job.bytes)] : [],
+      );
     }
   }
 
-  #startLane(): Lane {
+  #startLane(quick: boolean): Lane {
     const worker = new Worker(new URL("./read-worker.js", import.meta.url), {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: LIMITS.readMegabytes },
     });
-    const lane: Lane = { worker, tasks: [] };
+    const lane: Lane = { worker, quick, tasks: [] };
     worker.on("message", (reply: ReadReply) => {
       const task = lane.tasks.shift();
       this.#watch(lane);
-      this.#dispatch();
+      this.#dispatch(quick);
       if ("result" in reply) task?.resolve(reply.result as never);
       else task?.reject(new Refusal(reply.refusal));
     });
@@ -96,8 +107,9 @@ export class ReadPool {
     lane.worker.removeAllListeners("message");
     const [culprit, ...innocent] = lane.tasks.splice(0);
     culprit?.reject(new Refusal(reason));
-    this.#waiting.unshift(...innocent);
-    this.#dispatch();
+    // Their bytes have gone with the thread.
+    for (const task of innocent) task.reject(new Refusal("another page ended the thread that was to read it"));
+    this.#dispatch(lane.quick);
     return lane.worker.terminate();
   }
 }

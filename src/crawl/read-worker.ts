@@ -3,6 +3,7 @@ import { on } from "node:events";
 import { Writable } from "node:stream";
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { messageOf } from "../errors.js";
+import { movable } from "../transfer.js";
 import { extractPage, type ReadJob, readPage } from "./read-page.js";
 
 const STEPS = { extract: extractPage, read: readPage };
@@ -21,5 +22,5 @@ for await (const [message] of on(parentPort as MessagePort, "message")) {
     (result) => ({ result }),
     (error: unknown) => ({ refusal: messageOf(error) }),
   );
-  parentPort?.postMessage(reply);
+  parentPort?.postMessage(reply, [...movable(reply)]);
 }

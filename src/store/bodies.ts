@@ -35,7 +35,13 @@ export function writeBodies(siteId: number, writes: readonly BodyWrite[]): State
   for (const { id, slot, body } of writes) {
     const key = [siteId, id, Number(slot === "staged")];
     if (!body) erase.rows.push(key);
-    else put.rows.push([...key, JSON.stringify(body.headers), new Uint8Array(body.blocks.buffer), body.compressed]);
+    else
+      put.rows.push([
+        ...key,
+        JSON.stringify(body.headers),
+        new Uint8Array(body.blocks.buffer.slice(0)),
+        body.compressed,
+      ]);
   }
   return [erase, put];
 }

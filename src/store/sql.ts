@@ -15,7 +15,7 @@ export function statement(sql: string, ...params: SqlValue[]): Statement {
 /** The narrow door to the database. Reads see every write that has resolved. */
 export interface Sql {
   all<Row>(sql: string, ...params: SqlValue[]): Promise<Row[]>;
-  /** One transaction. An urgent one goes ahead of those still waiting. */
+  /** One transaction. An urgent one goes ahead of those still waiting. Byte arrays are handed over, not lent. */
   write(statements: Statement[], options?: { urgent?: boolean }): Promise<void>;
   /** Gives freed space back, and with it the last traces of erased text. */
   tidy(): Promise<void>;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
+import { movable } from "../transfer.js";
 import { isDiskFull, keepReserve, spendReserve } from "./reserve.js";
 import type { Sql, SqlValue, Statement } from "./sql.js";
 import { type Connection, connect, migrate, statementCache } from "./sqlite-file.js";
@@ -85,7 +86,7 @@ export class Sqlite implements Sql {
       try {
         const writer = this.#writer ?? this.#startWriter();
         writer.ref();
-        writer.postMessage(job.request);
+        writer.postMessage(job.request, [...movable(job.request)]);
         const [failure] = await once(writer, "message");
         writer.unref();
         if (failure) spendReserve(this.#path);
