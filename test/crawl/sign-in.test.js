@@ -76,6 +76,12 @@ for (const [name, refusal] of Object.entries(REFUSALS)) {
   });
 }
 
+test("sessions shorter than a round of requests cost no page", async (t) => {
+  const { crawl, app, auth } = await formSite(t, hub(40));
+  app.lifetime = 5;
+  assert.deepEqual(tally(await crawl({ auth })), { outcome: "complete", added: 41 });
+});
+
 test("forbidden pages go without another sign-in, and links to sign out are not requested", async (t) => {
   const exits = ["/logout", "/users/sign_out", "/w.php?action=logout&n=1", "/wiki/Special:UserLogout"];
   const routes = { ...hub(8), "/": page("Home", "Welcome.", [...paths(8), ...exits]) };

@@ -16,8 +16,8 @@ import type { OwnOrigins } from "./origins.js";
 /** How many recently served pages are kept as possible witnesses, and how many are tried in one run. */
 const CANDIDATES = 8;
 const CANDIDATE_TRIALS = 64;
-/** Of one request, across sessions that others have renewed. */
-const TRIES = 6;
+/** Of a request that has already met the end of two sessions. */
+const REPEATS = 3;
 const FORBIDDEN = "HTTP 403";
 
 interface Session {
@@ -48,6 +48,8 @@ export class SignedIn {
   #renewedBlindly = false;
   /** A page asked for a sign-in, and nothing has shown that ours works. */
   #doubt: Failure | undefined;
+  /** Requests that have met the end of two sessions go first and alone, or short sessions would starve them. */
+  #repeats: Promise<unknown> = Promise.resolve();
   #rulings: Promise<unknown> = Promise.resolve();
 
   constructor(fetch: Fetch, auth: AuthSettings, own: OwnOrigins) {
@@ -78,28 +80,42 @@ export class SignedIn {
     // A run that had errors asks for its start URLs again at the end. Failing them is what makes it incomplete.
     if (this.#doubt && this.#own.isEntrance(url) && !(await this.#inTurn(() => this.#findWitness())))
       return this.#doubt;
+    await this.#repeats;
     return this.#ask(request);
   }
 
   async #ask(request: FetchRequest): Promise<Answer | Failure> {
-    const { url } = request;
-    for (let tries = 0; tries < TRIES; tries++) {
-      const session = this.#session as Session;
-      const failed = await session.failure;
-      if (failed) return failed;
-      const result = await this.#send(session.cookies, request);
-      if (result.kind === "failure") return result;
-      const refusal = this.#refusalIn(url, result);
-      if (!refusal) {
-        this.#own.follow(url, result);
-        if (!request.post && (result.status < 300 || result.status === 304)) this.#noteServed(session, url);
-        return result;
-      }
-      const number = ++this.#refusals;
-      const ruling = await this.#inTurn(() => this.#rule(session, number, url, refusal));
-      if (ruling !== "ask-again") return ruling === "forbidden" ? result : ruling;
+    const result = (await this.#try(request)) ?? (await this.#try(request));
+    if (result) return result;
+    const repeating = this.#repeats.then(() => this.#repeat(request));
+    this.#repeats = repeating;
+    return repeating;
+  }
+
+  async #repeat(request: FetchRequest): Promise<Answer | Failure> {
+    for (let tries = 0; tries < REPEATS; tries++) {
+      const result = await this.#try(request);
+      if (result) return result;
     }
     return failure("the session ends whenever this URL is requested. If it signs out, add it to exclude");
+  }
+
+  /** Null if the request must be made again. */
+  async #try(request: FetchRequest): Promise<Answer | Failure | null> {
+    const { url } = request;
+    const session = this.#session as Session;
+    const result = (await session.failure) ?? (await this.#send(session.cookies, request));
+    if (result.kind === "failure") return result;
+    const refusal = this.#refusalIn(url, result);
+    if (!refusal) {
+      this.#own.follow(url, result);
+      if (!request.post && (result.status < 300 || result.status === 304)) this.#noteServed(session, url);
+      return result;
+    }
+    const number = ++this.#refusals;
+    const ruling = await this.#inTurn(() => this.#rule(session, number, url, refusal));
+    if (ruling === "ask-again") return null;
+    return ruling === "forbidden" ? result : ruling;
   }
 
   #noteServed(session: Session, url: string): void {
