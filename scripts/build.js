@@ -1,4 +1,5 @@
-// Compiles src/ into dist/ when run or imported. The compiler is incremental, so an unchanged tree costs little.
+// Compiles and bundles src/ into dist/ when run or imported. The compiler is incremental, so a rerun costs little.
+import "./bundle.js";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { BIN, ROOT, step } from "./run.js";

@@ -1,49 +1,72 @@
-import { Hono, type HonoRequest } from "hono";
-import { HTTPException } from "hono/http-exception";
-import { UsageError } from "../../errors.js";
-import { LIMITS } from "../../limits.js";
-import { namedSites, permittedSites } from "../access.js";
-import type { App, Env, Services } from "../context.js";
+import { Hono } from "hono";
+import { accepts } from "hono/accepts";
+import type { SearchResult } from "../../search/types.js";
+import { requestOf, stateOf } from "../../web/view/state.js";
+import { localeOf, TRANSLATIONS } from "../../web/view/strings.js";
+import { permittedSites } from "../access.js";
+import { checked } from "../api/input.js";
+import { filtersOf } from "../api/search-routes.js";
+import { searchQuery } from "../api/search-schemas.js";
+import type { Backend } from "../backend.js";
+import type { App, Env, Exchange, Services } from "../context.js";
 import { failureOf } from "../failure.js";
-import { errorPage, HITS_PER_PAGE, type PageAddress, searchPage } from "../page.js";
-import { STYLE_HASH } from "../style.js";
+import { addAsset } from "./assets.js";
+import { DESCRIPTION_TYPE, descriptionOf } from "./opensearch.js";
+import { scopeOf, searchPage } from "./page.js";
 
-const POLICY = `default-src 'none'; style-src '${STYLE_HASH}'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; " +
+  "base-uri 'none'; frame-ancestors 'none'";
 
-function queryOf(request: HonoRequest): string {
-  const query = request.query("q") ?? "";
-  if (query.length <= LIMITS.queryChars) return query;
-  throw new HTTPException(413, { message: `q: a query may have at most ${LIMITS.queryChars} characters. Shorten it.` });
+const paramsOf = (c: Exchange) => new URL(c.req.url).searchParams;
+
+/** Sets the page's policy, and gives what it is drawn from whether or not its search succeeds. */
+function beginPage(c: Exchange) {
+  c.header("content-security-policy", POLICY);
+  const language = accepts(c, {
+    header: "Accept-Language",
+    supports: ["en", ...Object.keys(TRANSLATIONS)],
+    default: "en",
+    match: (offers, { supports }) =>
+      offers.map(({ type }) => type.toLowerCase().replace(/-.*/, "")).find((each) => supports.includes(each)) ?? "en",
+  });
+  return { params: paramsOf(c), locale: localeOf(language) };
 }
 
-function pageOf(request: HonoRequest): number {
-  const text = request.query("page") || "1";
-  if (/^\d{1,9}$/.test(text)) return Number(text) || 1;
-  throw new UsageError("page: give a whole number of at most nine digits, such as 2.");
+/** The search that the widget would make of the same address, under the API's checks. */
+async function search(backend: Backend, params: URLSearchParams, site: string[]): Promise<SearchResult | undefined> {
+  const request = requestOf(stateOf(params));
+  if (!request) return undefined;
+  const { q, filter, facet, count, ...options } = checked(searchQuery, request);
+  const result = await backend.search(q, { ...options, site, filters: filtersOf(filter), facets: facet });
+  if (options.offset === 0) await backend.analytics.countQuery({ site, query: q, found: result.total > 0 });
+  return result;
 }
 
-function addressOf(request: HonoRequest): PageAddress {
-  const query = (request.query("q") ?? "").slice(0, LIMITS.queryChars);
-  return { query, siteNames: namedSites(request), key: request.query("key") };
-}
+export function addWebRoutes(app: App, { backend, baseUrl }: Services): void {
+  const namesOf = async (c: Exchange) => (await permittedSites(backend, c.req)).map(({ name }) => name);
 
-export function addWebRoutes(app: App, { backend }: Services): void {
+  addAsset(app, "widget.js");
+  addAsset(app, "page.css");
+
+  app.get("/opensearch.xml", async (c) => {
+    const description = descriptionOf(baseUrl(c), await namesOf(c), scopeOf(paramsOf(c)));
+    return c.body(description, 200, { "content-type": DESCRIPTION_TYPE });
+  });
+
+  // An application of its own, so that its errors are pages and not JSON.
   const web = new Hono<Env>();
 
   web.get("/", async (c) => {
-    c.header("content-security-policy", POLICY);
-    const query = queryOf(c.req);
-    const page = pageOf(c.req);
-    const site = (await permittedSites(backend, c.req)).map(({ name }) => name);
-    const sites = (await backend.sites()).filter(({ name }) => site.includes(name));
-    const options = { site, limit: HITS_PER_PAGE, offset: (page - 1) * HITS_PER_PAGE };
-    const result = query.trim() === "" ? undefined : await backend.search(query, options);
-    return c.html(searchPage(addressOf(c.req), sites, result, page));
+    const page = beginPage(c);
+    const names = await namesOf(c);
+    const sites = (await backend.sites()).filter(({ name }) => names.includes(name));
+    return c.html(searchPage({ ...page, sites, outcome: await search(backend, page.params, names) }));
   });
 
   web.onError((error, c) => {
     const { status, message, headers } = failureOf(error, c.req);
-    return c.html(errorPage(addressOf(c.req), message), status, headers);
+    return c.html(searchPage({ ...beginPage(c), outcome: { error: message } }), status, headers);
   });
 
   app.route("/", web);
