@@ -5,17 +5,21 @@ import { UsageError } from "./errors.js";
 import { Fts5Engine } from "./search/fts5.js";
 import type { Searcher } from "./search/search.js";
 import type { SearchRequest, SearchResult } from "./search/types.js";
+import { Analytics } from "./service/analytics.js";
+import { type Audience, audienceOf } from "./service/audience.js";
+import { type ChangeOptions, type ChangePage, readChanges } from "./service/changes.js";
 import { type Described, Directory, describedOf, type SiteFlags } from "./service/directory.js";
 import type { DoctorOptions, DoctorReport } from "./service/doctor/index.js";
 import { type Explanation, explain } from "./service/explain.js";
-import { heal } from "./service/healer.js";
+import { type ExportedPage, exportPages } from "./service/export.js";
+import type { Keeper, KeepOptions } from "./service/keeper.js";
 import { Keys } from "./service/keys.js";
+import { Notifier, type NotifyReport, type Receipt } from "./service/notifier.js";
 import { ResultHooks } from "./service/result-hooks.js";
-import { checkMode, Runner, type RunOptions } from "./service/runner.js";
+import { type ActiveRun, checkMode, Runner, type RunOptions } from "./service/runner.js";
 import { type SiteStatus, type SiteSummary, statusOf, summaryOf } from "./service/status.js";
 import type { Config } from "./site/config.js";
 import { parseTypedUrl } from "./site/url.js";
-import { allDocuments } from "./store/documents.js";
 import { Sqlite } from "./store/sqlite.js";
 import { Store } from "./store/store.js";
 
@@ -23,8 +27,23 @@ export type * from "./crawl/plugins/types.js";
 export type { Outcome, PageChange, Progress, RunReport } from "./crawl/report.js";
 export { UsageError } from "./errors.js";
 export type { Hit, SearchResult } from "./search/types.js";
+export type { QueryReport, ReportOptions } from "./service/analytics.js";
+export { CursorTooOld, type FeedChange } from "./service/changes.js";
 export type { SiteSettings } from "./site/settings.js";
-export type { DoctorOptions, DoctorReport, Explanation, SiteStatus, SiteSummary };
+export type {
+  ActiveRun,
+  Audience,
+  ChangePage,
+  DoctorOptions,
+  DoctorReport,
+  Explanation,
+  ExportedPage,
+  KeepOptions,
+  NotifyReport,
+  Receipt,
+  SiteStatus,
+  SiteSummary,
+};
 
 export interface OpenOptions {
   /** The data folder: `.freshdex` by default. It is created by the first run. */
@@ -44,25 +63,19 @@ export interface SiteChoice {
 
 export type SearchOptions = SiteChoice & Omit<SearchRequest, "query">;
 
-export interface ExportedPage {
-  site: string;
-  url: string;
-  title: string;
-  description: string;
-  language: string;
-  text: string;
-}
-
 const DEFAULT_CONFIG = "freshdex.yaml";
 
 /** An open data folder. Any number of runs and searches may use it at once. */
 class Freshdex {
   readonly keys: Keys;
+  readonly analytics: Analytics;
   readonly #store: Store;
   readonly #engine: Fts5Engine;
   readonly #directory: Directory;
   readonly #runner: Runner;
   readonly #resultHooks: ResultHooks;
+  readonly #notifier: Notifier;
+  #keeper: Keeper | undefined;
   readonly #now: () => number;
   #searcher: Promise<Searcher> | undefined;
 
@@ -73,8 +86,10 @@ class Freshdex {
     this.#directory = new Directory(sql, config.sites);
     this.#runner = new Runner(this.#store, now);
     this.#resultHooks = new ResultHooks(sql, now);
+    this.#notifier = new Notifier(sql, this.#directory, this.#runner, now);
     this.#now = now;
     this.keys = new Keys(sql, this.#directory);
+    this.analytics = new Analytics(sql, this.#directory, now);
   }
 
   /**
@@ -113,9 +128,48 @@ class Freshdex {
     return this.#runner.approve(describedOf(await this.#directory.one(site)));
   }
 
-  /** Asks for a few held pages of each site, and crawls the sites whose pages have come back. */
-  heal(): Promise<RunReport[]> {
-    return heal(this.#store.sql, this.#directory, this.#runner);
+  /** Stores a site's settings for its next run, as `crawl` would, without crawling. */
+  async configure(site: string, flags: SiteFlags): Promise<void> {
+    const [{ stored }, described] = [await this.#directory.one(site), await this.#directory.describe(site, flags)];
+    if (stored) await this.#store.describe(stored.id, described);
+  }
+
+  /** The crawls that this instance has under way. */
+  activeRuns(): ActiveRun[] {
+    return this.#runner.active;
+  }
+
+  /** Stops this instance's crawls of the site, cleanly. False if it has none. */
+  async stop(site?: string): Promise<boolean> {
+    return this.#runner.stop((await this.#directory.one(site)).name);
+  }
+
+  /** Calls the listener with the report of every run, approval and batch of notifications. Gives its undoing. */
+  onReport(listener: (report: RunReport) => void): () => void {
+    this.#runner.listeners.add(listener);
+    return () => this.#runner.listeners.delete(listener);
+  }
+
+  /** Fetches just these URLs now, and resolves when they are searchable, with a report for each site. */
+  notify(urls: string | string[], { site }: SiteChoice = {}): Promise<NotifyReport[]> {
+    return this.#notifier.notify([urls].flat(), site);
+  }
+
+  /** Like `notify`, but resolves as soon as the URLs are queued durably, and passes over those of no site. */
+  enqueue(urls: string[], { site }: SiteChoice = {}): Promise<Receipt> {
+    return this.#notifier.accept(urls, site);
+  }
+
+  /** Until the instance is closed: runs each site's schedule, retries notifications and watches held pages. */
+  async keepFresh(options: KeepOptions = {}): Promise<void> {
+    const [{ Keeper }] = await Promise.all([import("./service/keeper.js"), this.#runner.standBy()]);
+    const parts = { store: this.#store, directory: this.#directory, runner: this.#runner, notifier: this.#notifier };
+    this.#keeper ??= new Keeper({ ...parts, now: this.#now }, options);
+  }
+
+  /** Additions, updates and removals in order, a page of them at a time. */
+  async changes({ site, ...options }: SiteChoice & ChangeOptions = {}): Promise<ChangePage> {
+    return readChanges(this.#store.sql, await this.#directory.some(site), site === undefined, options);
   }
 
   /** Why a URL is, or is not, in the index. */
@@ -132,33 +186,23 @@ class Freshdex {
     return Promise.all((await this.#directory.all()).map((site) => summaryOf(this.#store, site)));
   }
 
+  /** Who may search each site over HTTP. Cheap enough to ask for every request. */
+  async audiences(): Promise<Audience[]> {
+    return (await this.#directory.all()).map(audienceOf);
+  }
+
   /** Stored sites that the settings file no longer lists. They are searched only by name. */
   async orphans(): Promise<SiteSummary[]> {
     return Promise.all((await this.#directory.orphans()).map((site) => summaryOf(this.#store, site)));
   }
 
   async status({ site }: SiteChoice = {}): Promise<SiteStatus[]> {
-    return Promise.all((await this.#directory.some(site)).map((known) => statusOf(this.#store, known)));
+    return Promise.all((await this.#directory.some(site)).map((known) => statusOf(this.#store, known, this.#now())));
   }
 
   /** Every searchable page, in URL order for each site. */
   async *export({ site }: SiteChoice = {}): AsyncGenerator<ExportedPage> {
-    for (const { name, stored } of await this.#directory.some(site)) {
-      for await (const document of stored ? allDocuments(this.#store.sql, stored.id) : []) {
-        const { url, title, description, language, date, image, fields, text } = document;
-        yield {
-          url,
-          title,
-          text,
-          description,
-          language,
-          ...(date && { date }),
-          ...(image && { image }),
-          ...(fields && { fields }),
-          site: name,
-        };
-      }
-    }
+    yield* exportPages(this.#store.sql, await this.#directory.some(site));
   }
 
   /** Erases all that is stored of a site. */
@@ -170,8 +214,9 @@ class Freshdex {
 
   /** Stops any runs cleanly, and waits for them. */
   async close(): Promise<void> {
-    await this.#runner.close();
+    await Promise.all([this.#keeper?.stop(), this.#notifier.close(), this.#runner.close()]);
     await this.#resultHooks.close();
+    await this.analytics.close();
     await this.#store.sql.close();
   }
 

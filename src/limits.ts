@@ -10,5 +10,13 @@ export const LIMITS = {
   readMegabytes: 1_024,
   redirects: 10,
   urlChars: 4_096,
+  notifiedUrls: 10_000,
   queryChars: 1_000,
+  /** In one search. */
+  hits: 1_000,
+  filterValues: 100,
+  /** Of a request to the HTTP API: its body, the values of one parameter, and the searches of an Algolia batch. */
+  requestBytes: 64 * 1024,
+  listItems: 100,
+  queriesPerRequest: 50,
 } as const;

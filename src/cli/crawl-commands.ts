@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { NO_COUNTS } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { CrawlOptions, Progress, RunReport } from "../index.js";
+import type { ServerOptions } from "../server/server.js";
 import { action, type Invocation, repeatable, showReport, stopSignal, wholeNumber } from "./command.js";
 import { formatProgress } from "./format.js";
 import { log, showLive } from "./terminal.js";
@@ -64,16 +65,16 @@ async function crawl(invocation: Invocation<Flags>): Promise<void> {
   }
 }
 
-async function serve(invocation: Invocation<Flags & { port: number; host: string }>): Promise<void> {
+async function serve(invocation: Invocation<Flags & ServerOptions>): Promise<void> {
   const { freshdex, args, show } = invocation;
-  const { port, host, ...given } = invocation.flags;
+  const { port, host, publicUrl, rateLimit, trustProxy, ...given } = invocation.flags;
   const flags = toOptions(given);
   const namesOne = args.length > 0 || Object.keys(flags).length > 0;
   if (namesOne) await freshdex.check(args[0], flags);
   const signal = stopSignal();
   const stopped = once(signal, "abort");
   const { startServer } = await import("../server/server.js");
-  const server = await startServer(freshdex, { port, host });
+  const server = await startServer(freshdex, { port, host, publicUrl, rateLimit, trustProxy });
   await show({ url: server.url }, ({ url }) => `Search is at ${url}/`);
 
   const healer = setInterval(async () => {
@@ -104,7 +105,10 @@ export function addCrawlCommands(program: Command): void {
     .command("crawl")
     .description("crawl a site, or all of them, at the cost of what changed")
     .argument("[url|site]", "a start URL or a site's name")
-    .option("--mode <mode>", "full (default), minimal (new URLs and the first two levels) or none (apply the settings)")
+    .option(
+      "--mode <mode>",
+      "full (default), minimal (new URLs and the first two levels), none (apply the settings) or adaptive",
+    )
     .option("--force", "download every page, whatever its validators say")
     .option("--dry-run", "list what would change, and change nothing");
   action(addSiteFlags(crawlCommand), crawl, (error): RunReport => {
@@ -118,8 +122,27 @@ export function addCrawlCommands(program: Command): void {
     .description("serve the search page and API; with a URL, crawl it too")
     .argument("[url|site]", "a start URL or a site's name")
     .option("--port <n>", "the port to listen on", wholeNumber("--port"), 7373)
-    .option("--host <address>", "the address to listen on", "127.0.0.1");
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--public-url <url>", "where visitors reach it behind a reverse proxy, with any path prefix")
+    .option(
+      "--rate-limit <n>",
+      "requests a minute for each client; 0 for no limit (default: 1200)",
+      wholeNumber("--rate-limit"),
+    )
+    .option("--trust-proxy", "believe X-Forwarded-For from any address, not only from this machine");
   action(addSiteFlags(serveCommand), serve);
+
+  action<{ site?: string }>(
+    program
+      .command("notify")
+      .description("fetch just these URLs now")
+      .argument("<url...>")
+      .option("--site <name>", "only for this site"),
+    async (invocation) => {
+      for (const report of await invocation.freshdex.notify(invocation.args, invocation.flags))
+        await showReport(invocation, report);
+    },
+  );
 
   action<{ site?: string }>(
     program

@@ -6,6 +6,7 @@ import { addCommonFlags, EXIT } from "./command.js";
 import { addCrawlCommands } from "./crawl-commands.js";
 import { addDoctorCommand } from "./doctor-command.js";
 import { addManageCommands } from "./manage-commands.js";
+import { addQueriesCommand } from "./queries-command.js";
 import { addQueryCommands } from "./query-commands.js";
 import { log } from "./terminal.js";
 
@@ -24,6 +25,7 @@ const program = new Command("freshdex")
 addCommonFlags(program);
 addCrawlCommands(program);
 addQueryCommands(program);
+addQueriesCommand(program);
 addDoctorCommand(program);
 addManageCommands(program);
 

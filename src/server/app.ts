@@ -1,67 +1,110 @@
-import { Hono, type HonoRequest } from "hono";
-import { HTTPException } from "hono/http-exception";
-import { UsageError } from "../errors.js";
-import { LIMITS } from "../limits.js";
-import { permittedSites } from "./access.js";
+import { Hono } from "hono";
+import * as z from "zod/mini";
+import { anyone, searcher } from "./access.js";
+import { clientOf, LOCAL_CLIENT } from "./address.js";
+import { addAlgoliaRoutes } from "./algolia/routes.js";
+import { addAnalyticsRoutes } from "./api/analytics-routes.js";
+import { Api } from "./api/api.js";
+import { isAlgoliaPath, openApiDocument } from "./api/openapi.js";
+import { addSearchRoutes } from "./api/search-routes.js";
 import type { Backend } from "./backend.js";
-import type { App, Env } from "./context.js";
-import { failureOf } from "./failure.js";
+import type { App, Env, Exchange, Services } from "./context.js";
+import { type Failure, failureOf } from "./failure.js";
+import { RateLimiter } from "./rate-limit.js";
 import { addWebRoutes } from "./web/routes.js";
 
-const HEADERS = {
+export interface AppOptions {
+  acceptsHost(hostname: string): boolean;
+  /** Ends in "/". */
+  publicUrl: string | undefined;
+  rateLimit: number | undefined;
+  trustProxy: boolean;
+}
+
+/** Twenty requests a second for ever: twice what the fastest typist makes. */
+const VISITOR_PER_MINUTE = 1_200;
+const LOCAL_PER_MINUTE = 600_000;
+
+/** Every answer starts with these, and a route may replace any. */
+const HEADERS = Object.entries({
   "content-security-policy": "default-src 'none'; frame-ancestors 'none'",
   "x-content-type-options": "nosniff",
   // The address may hold a key, and results may be private or withdrawn a moment later.
   "referrer-policy": "no-referrer",
   "cache-control": "no-store",
-};
+  vary: "origin",
+});
 
-function queryOf(request: HonoRequest): string {
-  const query = request.query("q") ?? "";
-  if (query.length <= LIMITS.queryChars) return query;
-  throw new HTTPException(413, { message: `q: a query may have at most ${LIMITS.queryChars} characters. Shorten it.` });
+function refuse(c: Exchange, { status, message, headers }: Failure): Response {
+  return c.json(isAlgoliaPath(c.req.path) ? { message, status } : { error: message }, status, headers);
 }
 
-function wholeNumber(request: HonoRequest, name: string): number | undefined {
-  const text = request.query(name);
-  if (!text) return undefined;
-  if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new UsageError(`${name}: give a whole number of at most nine digits, such as 10.`);
-}
-
-export function createApp(backend: Backend, acceptsHost: (hostname: string) => boolean): App {
-  const app = new Hono<Env>();
-
+function addGate(app: App, services: Services, limiter: RateLimiter, { acceptsHost, trustProxy }: AppOptions): void {
   app.use(async (c, next) => {
-    for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
-    if (acceptsHost(new URL(c.req.url).hostname)) return next();
-    const error =
-      "Host: this server listens on loopback and answers only to localhost. Use --host to serve other names.";
-    return c.json({ error }, 403);
+    const { incoming, outgoing } = c.env;
+    for (const [name, value] of HEADERS) outgoing.setHeader(name, value);
+    if (!acceptsHost(new URL(c.req.url).hostname)) {
+      const message =
+        "Host: this server answers only to localhost. Behind a proxy, name its address with --public-url.";
+      return refuse(c, { status: 403, message, headers: {} });
+    }
+    const client = clientOf(incoming.socket.remoteAddress ?? "", c.req.header("x-forwarded-for"), trustProxy);
+    c.set("client", client);
+    const seconds = c.req.path === "/healthz" ? 0 : limiter.take(client, performance.now());
+    if (seconds === 0) return next();
+    // Lets the site's own pages read the refusal.
+    await searcher.check(c, services);
+    const message = `Too many requests. Try again in ${seconds} s.`;
+    return refuse(c, { status: 429, message, headers: { "retry-after": String(seconds) } });
+  });
+}
+
+function addServerRoutes(api: Api, { backend, baseUrl }: Services): void {
+  api.add({
+    method: "get",
+    path: "/healthz",
+    name: "health",
+    summary: "Whether the store answers, not merely the process.",
+    guard: anyone,
+    reply: z.object({ status: z.literal("ok") }),
+    async handle() {
+      await backend.sites();
+      return { status: "ok" as const };
+    },
   });
 
-  app.get("/healthz", async (c) => {
-    // Healthy means that the store answers, not merely that the process does.
-    await backend.sites();
-    return c.json({ status: "ok" });
+  api.add({
+    method: "get",
+    path: "/openapi.json",
+    name: "openApi",
+    summary: "This description.",
+    guard: anyone,
+    reply: z.looseObject({ openapi: z.string() }),
+    handle: async ({ c }) => openApiDocument(api.routes, baseUrl(c)),
   });
+}
 
-  app.get("/api/search", async (c) => {
-    const query = queryOf(c.req);
-    if (c.req.query("filter")) throw new UsageError("filter: filters are not supported. Leave it out.");
-    const paging = { limit: wholeNumber(c.req, "limit"), offset: wholeNumber(c.req, "offset") };
-    const sites = await permittedSites(backend, c.req);
-    return c.json(await backend.search(query, { site: sites.map((site) => site.name), ...paging }));
-  });
+export function createApp(backend: Backend, options: AppOptions): App {
+  const app = new Hono<Env>();
+  const limiter = new RateLimiter(
+    (client) => options.rateLimit ?? (client === LOCAL_CLIENT ? LOCAL_PER_MINUTE : VISITOR_PER_MINUTE),
+  );
+  const services: Services = {
+    backend,
+    baseUrl: (c) => options.publicUrl ?? new URL("/", c.req.url).href,
+    charge: (c, requests) => limiter.charge(c.get("client"), requests),
+  };
 
-  addWebRoutes(app, { backend, baseUrl: (c) => new URL("/", c.req.url).href });
+  addGate(app, services, limiter, options);
+  const api = new Api(app, services);
+  addSearchRoutes(api, services);
+  addAnalyticsRoutes(api, services);
+  addAlgoliaRoutes(api, services);
+  addServerRoutes(api, services);
+  addWebRoutes(app, services);
 
-  app.notFound((c) => c.json({ error: "Nothing is here. The search page is at / and the API at /api/search." }, 404));
-
-  app.onError((error, c) => {
-    const { status, message, headers } = failureOf(error, c.req);
-    return c.json({ error: message }, status, headers);
-  });
-
+  const message = "Nothing is here. The search page is at /, and /openapi.json describes the API.";
+  app.notFound((c) => refuse(c, { status: 404, message, headers: {} }));
+  app.onError((error, c) => refuse(c, failureOf(error, c.req)));
   return app;
 }

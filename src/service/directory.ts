@@ -2,7 +2,7 @@ import { UsageError } from "../errors.js";
 import { refuseLiteralSecrets } from "../site/secrets.js";
 import type { SiteInput, SiteSettings } from "../site/settings.js";
 import { parseTypedUrl } from "../site/url.js";
-import { listSites, type StoredSite } from "../store/sites.js";
+import { type StoredSite, siteLister } from "../store/sites.js";
 import type { Sql } from "../store/sql.js";
 
 /** What describes a site on the command line or in a call. Each is remembered until it is given again. */
@@ -72,11 +72,11 @@ export function describedOf({ name, described }: KnownSite): Described {
 
 /** The sites of the settings file and of the store, as one list. */
 export class Directory {
-  readonly #sql: Sql;
+  readonly #listStored: () => Promise<readonly StoredSite[]>;
   readonly #configured: readonly SiteSettings[];
 
   constructor(sql: Sql, configured: readonly SiteSettings[]) {
-    this.#sql = sql;
+    this.#listStored = siteLister(sql);
     this.#configured = configured;
   }
 
@@ -91,7 +91,7 @@ export class Directory {
 
   async #everything(): Promise<KnownSite[]> {
     const sites = new Map<string, KnownSite>();
-    for (const stored of await listSites(this.#sql)) {
+    for (const stored of await this.#listStored()) {
       const described = stored.fromConfig ? undefined : { settings: stored.settings, fromConfig: false };
       sites.set(stored.name, { name: stored.name, startUrls: stored.settings.startUrls, described, stored });
     }

@@ -1,7 +1,9 @@
 import type { RunReport } from "../crawl/report.js";
+import { judgeLastmod, UNTRIED } from "../freshness/adaptive.js";
 import { LIE_REASONS } from "../freshness/trust.js";
 import { originOf } from "../site/url.js";
 import { recentErrors, recentRuns } from "../store/logs.js";
+import { countNotices } from "../store/notifications.js";
 import type { Store } from "../store/store.js";
 import { countHeld } from "../store/urls.js";
 import type { KnownSite } from "./directory.js";
@@ -23,6 +25,14 @@ export interface SiteStatus extends SiteSummary {
   indexVersion: number;
   /** The groups of URLs whose validators are not believed, and why. */
   distrusted: { group: string; reason: string; example: string; since: string | null }[];
+  /** Notified URLs that are waiting. */
+  queued: number;
+  /** What the lastmod of its sitemaps has proved to be. */
+  lastmod: ReturnType<typeof judgeLastmod>;
+  /** When the latest complete full run began. */
+  freshAsOf: string | null;
+  /** The runs that `serve` would make next. */
+  next: { mode: string; at: string | null; reason: string }[];
   /** The run that has the site now. */
   holder: string | null;
   /** The latest run that ended with a report. */
@@ -37,13 +47,18 @@ export function isoTime(ms: number | null | undefined): string | null {
   return typeof ms === "number" ? new Date(ms).toISOString() : null;
 }
 
-export async function summaryOf(store: Store, { name, startUrls, stored }: KnownSite): Promise<SiteSummary> {
+export function originsOf({ startUrls, stored }: KnownSite): string[] {
   const homes = Object.values(stored?.memory.homes ?? {});
+  return [...new Set([...homes.map(({ origin }) => origin), ...startUrls.map(originOf)])];
+}
+
+export async function summaryOf(store: Store, site: KnownSite): Promise<SiteSummary> {
+  const { name, startUrls, stored } = site;
   const [latest] = stored ? await recentRuns(store.sql, stored.id, 1) : [];
   return {
     name,
     startUrls,
-    origins: [...new Set([...homes.map(({ origin }) => origin), ...startUrls.map(originOf)])],
+    origins: originsOf(site),
     private: stored?.private ?? false,
     pages: stored?.pages ?? 0,
     // A run without a report is under way, or was killed. Only the lock tells which.
@@ -51,9 +66,11 @@ export async function summaryOf(store: Store, { name, startUrls, stored }: Known
   };
 }
 
-export async function statusOf(store: Store, site: KnownSite): Promise<SiteStatus> {
+export async function statusOf(store: Store, site: KnownSite, now: number): Promise<SiteStatus> {
   const id = site.stored?.id ?? 0;
   const last = (await recentRuns<RunReport>(store.sql, id, 20)).find(({ report }) => report);
+  const memory = site.stored?.memory;
+  const { appointmentsOf } = await import("./agenda.js");
   const errors = await recentErrors(store.sql, id, LISTED_ERRORS);
   return {
     ...(await summaryOf(store, site)),
@@ -62,6 +79,10 @@ export async function statusOf(store: Store, site: KnownSite): Promise<SiteStatu
     distrusted: Object.entries(site.stored?.memory.distrusted ?? {}).map(([group, { lie, url, since }]) => {
       return { group, reason: LIE_REASONS[lie], example: url, since: isoTime(since) };
     }),
+    queued: await countNotices(store.sql, id),
+    lastmod: judgeLastmod(memory?.lastmod ?? UNTRIED),
+    freshAsOf: isoTime(memory?.completeAt),
+    next: appointmentsOf(site).map(({ mode, at, reason }) => ({ mode, at: isoTime(Math.max(at, now)), reason })),
     holder: await store.holder(id),
     lastRun: last?.report ? { ...last.report, startedAt: isoTime(last.startedAt) } : null,
     errors: errors.map((error) => ({ ...error, at: isoTime(error.at) })),

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { messageOf } from "../errors.js";
 import { normalizePattern } from "./pattern.js";
-import { parseTypedUrl } from "./url.js";
+import { originOf, parseTypedUrl } from "./url.js";
 
 /** Digits in a string count too: flags and `${VAR}` give nothing else. */
 export function wholeNumber(min: number, max: number) {
@@ -52,6 +52,12 @@ export function parsedText<Value>(error: string, parse: (text: string) => Value)
 }
 
 export const url = parsedText("must be a URL such as https://example.com/docs/", (text) => parseTypedUrl(text, ""));
+
+export const originOrAny = parsedText("must be an origin such as https://example.com", (text) => {
+  if (text.trim() === "*") return "*";
+  if (text.includes("*")) throw new Error('name each origin in full, or write "*" alone for any');
+  return originOf(parseTypedUrl(text, ""));
+});
 
 export const pattern = parsedText('must be a pattern such as "/archive/*"', (text) => {
   const normal = normalizePattern(text);

@@ -1,10 +1,12 @@
+import { scheduleFields } from "./schedule-settings.js";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { UsageError } from "../errors.js";
 import { accessFields } from "./access-settings.js";
 import { type ExtractSettings, extractSchema } from "./extract-settings.js";
-import { amount, flag, group, listOf, pattern, url, wholeNumber } from "./fields.js";
+import { amount, flag, group, listOf, originOrAny, pattern, url, wholeNumber } from "./fields.js";
+import { type SearchSettings, searchSchema } from "./search-settings.js";
 
 const reindexSchema = group({
   policy: z._default(z.enum(["content", "modified-date"], { error: "must be content or modified-date" }), "content"),
@@ -49,6 +51,7 @@ const siteSchema = group({
   depth: z.optional(wholeNumber(0, 1_000_000)),
   concurrency: z._default(wholeNumber(1, 256), 8),
   public: z._default(flag, false),
+  allowedOrigins: z._default(listOf(originOrAny), []),
   sitemaps: z._default(listOf(url), []),
   followOnly: z._default(listOf(pattern), []),
   ignoreParameters: z._default(
@@ -58,6 +61,8 @@ const siteSchema = group({
   ignoreRobots: z._default(robotsRules, []),
   extract: z.prefault(extractSchema, {}),
   ...accessFields,
+  ...scheduleFields,
+  search: z.prefault(searchSchema, {}),
   reindex: z.prefault(reindexSchema, {}),
   plugins: z._default(listOf(pluginSchema), []),
   pluginTimeoutSeconds: z._default(amount("must be a number of seconds, 0.1 or more", 0.1), 30),
@@ -65,7 +70,7 @@ const siteSchema = group({
 
 export type SiteSettings = z.output<typeof siteSchema>;
 
-type Group = ReindexRules | ExtractSettings;
+type Group = SearchSettings | ReindexRules | ExtractSettings;
 
 /** Settings as a program gives them: any part, and a plug-in by its path alone. */
 export type SiteInput = {

@@ -1,3 +1,4 @@
+import { ANALYTICS_SCHEMA } from "./analytics.js";
 import { DOCUMENTS_SCHEMA } from "./documents.js";
 
 /**
@@ -44,6 +45,10 @@ export const MIGRATIONS: readonly string[] = [
     canonical INTEGER,
     lastmod INTEGER,
     lastmod_is_day INTEGER NOT NULL,
+    lastmod_seen INTEGER,
+    watched_since INTEGER,
+    edits REAL NOT NULL,
+    finds INTEGER NOT NULL,
     form TEXT,
     title_hash INTEGER,
     gist INTEGER,
@@ -65,6 +70,20 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (site_id, url)
   );
   CREATE INDEX urls_held ON urls (site_id, id) WHERE hold IS NOT NULL;
+  CREATE INDEX urls_by_copy ON urls (site_id, copy) WHERE copy IS NOT NULL;
+  CREATE INDEX urls_by_document ON urls (site_id, document_id) WHERE document_id <> id;
+  CREATE INDEX urls_by_canonical ON urls (site_id, canonical) WHERE canonical IS NOT NULL;
+
+  CREATE TABLE notifications (
+    site_id INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    tries INTEGER NOT NULL,
+    queued_at INTEGER NOT NULL,
+    due_at INTEGER NOT NULL,
+    PRIMARY KEY (site_id, url)
+  );
+  CREATE INDEX notifications_due ON notifications (site_id, due_at);
 
   CREATE TABLE bodies (
     site_id INTEGER NOT NULL,
@@ -124,5 +143,6 @@ export const MIGRATIONS: readonly string[] = [
   );
 
   ${DOCUMENTS_SCHEMA}
+  ${ANALYTICS_SCHEMA}
   `,
 ];

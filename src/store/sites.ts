@@ -1,4 +1,6 @@
 import type { Template } from "../extract/template.js";
+import type { Credit, LastmodRecord } from "../freshness/adaptive.js";
+import type { LastFullRun } from "../freshness/schedule.js";
 import type { Distrust } from "../freshness/trust.js";
 import type { Home } from "../site/scope.js";
 import type { SiteSettings } from "../site/settings.js";
@@ -20,6 +22,7 @@ export interface SiteMemory {
   distrusted?: Record<string, Distrust>;
   /** A plug-in has a `results` hook, so searches must load it. */
   adjustsResults?: boolean;
+  pluginSignature?: string;
   /** What the site repeats on its pages. */
   template?: Template;
   /** Pages have changed since the template was learnt. */
@@ -30,6 +33,13 @@ export interface SiteMemory {
   notFound?: string;
   /** The last complete run rendered its pages in a browser. */
   rendered?: boolean;
+  lastFull?: LastFullRun;
+  /** When the latest complete full run began. */
+  completeAt?: number;
+  lastmod?: LastmodRecord;
+  credit?: Credit;
+  /** How long the last adaptive run took. */
+  adaptiveMs?: number;
   /** The in-links in the index may be behind the stored links. */
   inlinksStale?: boolean;
 }
@@ -68,8 +78,20 @@ function toSite(row: Row): StoredSite {
   };
 }
 
-export async function listSites(sql: Sql): Promise<StoredSite[]> {
-  return (await sql.all<Row>(`${SELECT} ORDER BY name`)).map(toSite);
+/**
+ * Lists the sites, reading them again only once another connection has committed: the writer's, or another process's.
+ * The list is shared between callers, which must not change it.
+ */
+export function siteLister(sql: Sql): () => Promise<readonly StoredSite[]> {
+  let known: { version: number | undefined; sites: StoredSite[] } = { version: undefined, sites: [] };
+  return async () => {
+    const version = (await sql.all<{ data_version: number }>("PRAGMA data_version"))[0]?.data_version;
+    // An empty list may be that of the stand-in for a file not yet created, which counts its versions apart.
+    if (version !== known.version || known.sites.length === 0) {
+      known = { version, sites: (await sql.all<Row>(`${SELECT} ORDER BY name`)).map(toSite) };
+    }
+    return known.sites;
+  };
 }
 
 export async function findSite(sql: Sql, name: string): Promise<StoredSite | undefined> {

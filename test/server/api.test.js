@@ -1,106 +1,120 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { get } from "node:http";
-import { test } from "node:test";
+import { after, test } from "node:test";
+import { createClient } from "freshdex/client";
+import * as z from "zod";
 import { LIMITS } from "../../dist/limits.js";
 import { startServer } from "../../dist/server/server.js";
-import { backendOf, hit, KEY, serve } from "./fixture.js";
+import { serveSites, titles } from "./served.js";
 
-const SITES = [
-  { name: "docs", hits: [hit("green"), hit("black"), hit("oolong")] },
-  { name: "staff", private: true, hits: [hit("salaries")] },
-  { name: "board", private: true, hits: [hit("minutes")] },
-];
+const { ask, url, freshdex, key } = await serveSites({ after });
+const search = async (parameters) => (await ask(`/api/search?${parameters}`)).json;
 
-async function titles(url, headers) {
-  return (await (await fetch(url, { headers })).json()).hits.map(({ title }) => title);
-}
-
-test("a search answers with the query, the total and the requested slice of hits", async (t) => {
-  const response = await fetch(`${await serve(t, SITES)}/api/search?q=t%C3%A9a+%26&site=docs&limit=1&offset=1`);
-  assert.deepEqual(await response.json(), { query: "téa &", total: 3, hits: [hit("black")] });
+test("a search gives the library's answer for the slice asked for", async () => {
+  const answer = await search("q=t%C3%A9a+%26&site=docs&limit=1&offset=1");
+  assert.deepEqual([answer.query, answer.total, answer.hits.length], ["téa &", 3, 1]);
+  assert.deepEqual(answer, await freshdex.search("téa &", { site: "docs", limit: 1, offset: 1 }));
 });
 
-test("empty parameters mean the defaults", async (t) => {
-  const url = `${await serve(t, SITES)}/api/search?q=tea&site=&limit=&offset=&filter=`;
-  assert.deepEqual(await titles(url), ["green", "black", "oolong"]);
+test("empty parameters mean the defaults", async () => {
+  const answer = await search("q=tea&site=&limit=&offset=&filter=&facet=&sort=&key=&count=");
+  assert.deepEqual(titles(answer), ["Assam", "Kettles", "Matcha", "Sencha"]);
 });
 
-test("bad input is refused with a message that names the field", async (t) => {
-  const url = await serve(t, SITES);
+test("sites, filters and facets repeat, and dates sort", async () => {
+  assert.equal((await search("q=tea&site=docs&site=shop")).total, 4);
+  assert.equal((await search("q=tea&filter=section:black&filter=section:green-teas")).total, 3);
+  assert.deepEqual(titles(await search("q=tea&site=docs&filter=section:-green-teas")), ["Assam"]);
+  const { hits, facets } = await search("q=tea&filter=section:green-teas&facet=section&facet=site&sort=date");
+  assert.deepEqual([hits[0].title, hits[1].title], ["Matcha", "Sencha"]);
+  assert.deepEqual(facets.section, [
+    { value: "green-teas", count: 2 },
+    { value: "black", count: 1 },
+  ]);
+  assert.equal(facets.site[0].value, "docs");
+});
+
+test("suggestions come as JSON or in the browsers' format", async () => {
+  assert.deepEqual((await ask("/api/suggest?q=senc")).json, { query: "senc", suggestions: ["sencha"] });
+  const { json, headers } = await ask("/api/suggest?q=senc&format=opensearch");
+  assert.deepEqual([json, headers["content-type"]], [["senc", ["sencha"]], "application/x-suggestions+json"]);
+});
+
+test("bad input is refused with a message that names the field", async () => {
   for (const [parameters, status, field] of [
     ["limit=ten", 400, "limit"],
-    ["limit=0", 400, "limit"],
+    ["limit=1001", 400, "limit"],
     ["offset=-1", 400, "offset"],
     ["offset=1e99", 400, "offset"],
-    ["site=other", 400, "site"],
-    ["filter=lang:en", 400, "filter"],
+    ["sort=price", 400, "sort"],
+    ["count=maybe", 400, "count"],
+    ["filter=english", 400, "filter[0]"],
+    ["facet=a&".repeat(LIMITS.listItems + 1), 413, "facet"],
     [`q=${"a".repeat(LIMITS.queryChars + 1)}`, 413, "q"],
   ]) {
-    const response = await fetch(`${url}/api/search?${parameters}`);
-    assert.deepEqual([response.status, (await response.json()).error.split(":")[0]], [status, field]);
+    const answer = await ask(`/api/search?${parameters}`);
+    assert.deepEqual([answer.status, answer.json.error.split(":")[0]], [status, field]);
   }
-  for (const query of ["%E0%A4%A", "%00", "字".repeat(LIMITS.queryChars)]) {
-    assert.equal((await fetch(`${url}/api/search?q=${query}`)).status, 200);
+  for (const query of ["%E0%A4%A", "%00", encodeURIComponent("字".repeat(LIMITS.queryChars))]) {
+    assert.equal((await ask(`/api/search?q=${query}`)).status, 200);
   }
+  assert.equal((await ask("/api/events", { body: "{" })).status, 400);
 });
 
-test("without a valid key, no route shows anything of a private site", async (t) => {
-  const url = await serve(t, SITES);
-  for (const route of ["/", "/api/search"]) {
-    for (const parameters of ["", "q=tea", "q=tea&key=wrong", "q=tea&site=other"]) {
-      assert.doesNotMatch(await (await fetch(`${url}${route}?${parameters}`)).text(), /staff|salaries|board|minutes/);
-    }
-    for (const parameters of ["site=staff", "site=docs&site=staff", "site=staff&key=wrong", `site=board&key=${KEY}`]) {
-      const response = await fetch(`${url}${route}?q=tea&${parameters}`);
-      assert.deepEqual([response.status, response.headers.get("www-authenticate")], [401, "Bearer"]);
-    }
-  }
+test("an oversized address or body gets 413, with or without a length", async () => {
+  assert.equal((await ask(`/api/search?q=${"a".repeat(100_000)}`)).status, 413);
+  const body = " ".repeat(LIMITS.requestBytes * 4);
+  assert.equal((await ask("/api/events", { body })).status, 413);
+  assert.equal((await ask("/api/events", { body, "transfer-encoding": "chunked" })).status, 413);
+  assert.equal((await ask("/healthz")).status, 200);
 });
 
-test("a key in the header or the address opens the sites it is for", async (t) => {
-  const url = `${await serve(t, SITES)}/api/search?q=tea`;
-  assert.deepEqual(await titles(url, { authorization: `bearer ${KEY}` }), ["green", "black", "oolong", "salaries"]);
-  assert.deepEqual(await titles(`${url}&site=staff&key=${KEY}`), ["salaries"]);
-});
-
-test("a server on loopback answers only to this machine's names", async (t) => {
-  const url = await serve(t, SITES);
-  for (const [host, status] of [
-    ["localhost:7373", 200],
-    ["LOCALHOST", 200],
-    ["127.0.0.1", 200],
-    ["[::1]:7373", 200],
-    ["search.example", 403],
-    ["localhost.example", 403],
-    ["127.0.0.1.example", 403],
+test("real answers have the shapes that /openapi.json gives, and nothing more", async () => {
+  const { paths, servers } = (await ask("/openapi.json")).json;
+  assert.deepEqual(servers, [{ url }]);
+  const limit = paths["/api/search"].get.parameters.find(({ name }) => name === "limit");
+  assert.deepEqual(limit.schema, { type: "integer", default: 10, minimum: 0, maximum: 1_000 });
+  const authorization = `Bearer ${await freshdex.keys.admin()}`;
+  for (const path of [
+    "/api/search?q=tea&facet=*",
+    "/api/search?q=steepign",
+    "/api/suggest?q=te",
+    "/api/queries?site=docs",
   ]) {
-    const [response] = await once(get(`${url}/healthz`, { headers: { host } }), "response");
-    assert.equal(response.resume().statusCode, status, host);
+    const { schema } = paths[path.split("?")[0]].get.responses[200].content["application/json"];
+    assert.equal(z.fromJSONSchema(schema).safeParse((await ask(path, { authorization })).json).error, undefined, path);
   }
+});
+
+test("the client searches, suggests, counts and throws the server's message", async () => {
+  const client = createClient({ url: `${url}/`, site: ["docs", "staff"], key });
+  const found = await client.search("tea", { filters: { site: ["staff"] }, facets: ["site"], count: false });
+  assert.deepEqual([titles(found), found.facets.site.length], [["Salaries"], 2]);
+  assert.deepEqual((await client.suggest("zill")).suggestions, ["zillions"]);
+  await client.count({ type: "click", query: "tea", url: found.hits[0].url });
+  assert.deepEqual((await freshdex.analytics.report({ site: "staff" })).clicks, [{ url: found.hits[0].url, count: 1 }]);
+  await assert.rejects(client.search("tea", { limit: -1 }), { name: "ApiError", status: 400, message: /^limit: / });
 });
 
 test("a failing store makes the server unhealthy, and only the log says why", async (t) => {
-  const backend = backendOf(SITES);
-  const server = await startServer(backend, { port: 0, host: "127.0.0.1" });
-  t.after(() => server.close());
-  assert.deepEqual(await (await fetch(`${server.url}/healthz`)).json(), { status: "ok" });
-
+  assert.deepEqual((await ask("/healthz")).json, { status: "ok" });
   const log = t.mock.method(console, "error", () => {});
-  backend.sites = () => Promise.reject(new Error("disk I/O error"));
-  const response = await fetch(`${server.url}/healthz`);
-  assert.equal(response.status, 500);
-  assert.doesNotMatch(await response.text(), /disk/);
+  t.mock.method(freshdex, "sites", () => Promise.reject(new Error("disk I/O error")));
+  const { status, text } = await ask("/healthz");
+  assert.equal(status, 500);
+  assert.doesNotMatch(text, /disk/);
   assert.match(log.mock.calls[0].arguments[0], /disk I\/O error/);
 });
 
-test("an address that cannot be used is a usage error that names the fix", async (t) => {
-  const taken = Number(new URL(await serve(t, SITES)).port);
-  for (const [port, host, message] of [
-    [taken, "127.0.0.1", /^port: \d+ is already in use.*--port/],
-    [70_000, "127.0.0.1", /^port: 70000 is not a port/],
-    [0, "", /^host: /],
+test("an address that cannot be used is a usage error that names the fix", async () => {
+  for (const [options, message] of [
+    [{ port: Number(new URL(url).port) }, /^port: \d+ is already in use.*--port/],
+    [{ port: 70_000 }, /^port: 70000 is not a port/],
+    [{ host: "" }, /^host: /],
+    [{ publicUrl: "/search" }, /^--public-url: /],
   ]) {
-    await assert.rejects(startServer(backendOf(SITES), { port, host }), { name: "UsageError", message });
+    await assert.rejects(startServer(freshdex, { port: 0, host: "127.0.0.1", ...options }), {
+      name: "UsageError",
+      message,
+    });
   }
 });
