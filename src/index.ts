@@ -4,7 +4,8 @@ import type { RunReport } from "./crawl/report.js";
 import { UsageError } from "./errors.js";
 import { Fts5Engine } from "./search/fts5.js";
 import type { Searcher } from "./search/search.js";
-import type { SearchRequest, SearchResult } from "./search/types.js";
+import { searchSiteOf } from "./search/sites.js";
+import type { SearchRequest, SearchResult, Suggestions } from "./search/types.js";
 import { Analytics } from "./service/analytics.js";
 import { type Audience, audienceOf } from "./service/audience.js";
 import { type ChangeOptions, type ChangePage, readChanges } from "./service/changes.js";
@@ -26,7 +27,7 @@ import { Store } from "./store/store.js";
 export type * from "./crawl/plugins/types.js";
 export type { Outcome, PageChange, Progress, RunReport } from "./crawl/report.js";
 export { UsageError } from "./errors.js";
-export type { Hit, SearchResult } from "./search/types.js";
+export type { FacetValue, Filters, Hit, SearchResult, Suggestions } from "./search/types.js";
 export type { QueryReport, ReportOptions } from "./service/analytics.js";
 export { CursorTooOld, type FeedChange } from "./service/changes.js";
 export type { SiteSettings } from "./site/settings.js";
@@ -63,6 +64,8 @@ export interface SiteChoice {
 
 export type SearchOptions = SiteChoice & Omit<SearchRequest, "query">;
 
+export type SuggestOptions = Pick<SearchOptions, "site" | "limit">;
+
 const DEFAULT_CONFIG = "freshdex.yaml";
 
 /** An open data folder. Any number of runs and searches may use it at once. */
@@ -76,6 +79,7 @@ class Freshdex {
   readonly #resultHooks: ResultHooks;
   readonly #notifier: Notifier;
   #keeper: Keeper | undefined;
+  #closing: Promise<void> | undefined;
   readonly #now: () => number;
   #searcher: Promise<Searcher> | undefined;
 
@@ -115,12 +119,14 @@ class Freshdex {
   }
 
   async search(query: string, { site, ...request }: SearchOptions = {}): Promise<SearchResult> {
-    this.#searcher ??= import("./search/search.js").then(({ Searcher }) => new Searcher(this.#store.sql, this.#engine));
-    const known = await this.#directory.some(site);
-    const sites = known.flatMap(({ name, stored }) => {
-      return stored?.pages ? [{ id: stored.id, name, version: stored.indexVersion }] : [];
-    });
-    return this.#resultHooks.adjust(known, await (await this.#searcher).search(sites, { ...request, query }));
+    const { searcher, known, sites } = await this.#searching(site);
+    return this.#resultHooks.adjust(known, await searcher.search(sites, { ...request, query }));
+  }
+
+  /** Whole queries that complete or mend this one: 8 by default, and at most 20. */
+  async suggest(query: string, { site, ...request }: SuggestOptions = {}): Promise<Suggestions> {
+    const { searcher, sites } = await this.#searching(site);
+    return searcher.suggest(sites, { ...request, query });
   }
 
   /** Carries out the site's held removals. */
@@ -164,7 +170,7 @@ class Freshdex {
   async keepFresh(options: KeepOptions = {}): Promise<void> {
     const [{ Keeper }] = await Promise.all([import("./service/keeper.js"), this.#runner.standBy()]);
     const parts = { store: this.#store, directory: this.#directory, runner: this.#runner, notifier: this.#notifier };
-    this.#keeper ??= new Keeper({ ...parts, now: this.#now }, options);
+    if (!this.#closing) this.#keeper ??= new Keeper({ ...parts, now: this.#now }, options);
   }
 
   /** Additions, updates and removals in order, a page of them at a time. */
@@ -213,11 +219,23 @@ class Freshdex {
   }
 
   /** Stops any runs cleanly, and waits for them. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
     await Promise.all([this.#keeper?.stop(), this.#notifier.close(), this.#runner.close()]);
     await this.#resultHooks.close();
     await this.analytics.close();
     await this.#store.sql.close();
+  }
+
+  async #searching(site: SiteChoice["site"]) {
+    this.#searcher ??= import("./search/search.js").then(({ Searcher }) => new Searcher(this.#store.sql, this.#engine));
+    const known = await this.#directory.some(site);
+    const sites = known.flatMap(({ stored, described }) => searchSiteOf(stored, described?.settings));
+    return { searcher: await this.#searcher, known, sites };
   }
 
   #describe(target: string | undefined, options: CrawlOptions): Promise<Described> {

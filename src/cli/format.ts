@@ -1,6 +1,15 @@
 // Results as a person reads them. Every crawled string passes through `plain`, `bold` or `dim`.
 import { plural } from "../crawl/report.js";
-import type { Explanation, Hit, Progress, RunReport, SearchResult, SiteStatus, SiteSummary } from "../index.js";
+import type {
+  Explanation,
+  Hit,
+  NotifyReport,
+  Progress,
+  RunReport,
+  SearchResult,
+  SiteStatus,
+  SiteSummary,
+} from "../index.js";
 import { bold, dim, plain } from "./terminal.js";
 
 function size(bytes: number): string {
@@ -13,9 +22,11 @@ export function formatProgress({ site, visited, queued, added, updated, errors, 
   return `${visited} checked, ${queued} waiting: ${added} added, ${updated} updated${failed}, ${size(bytes)} (${site})`;
 }
 
-export function formatReport(report: RunReport): string {
+export function formatReport(report: RunReport | NotifyReport): string {
   const { added, updated, unchanged, removed, held, requests, notModified, bytes, changes } = report;
   const lines = (changes ?? []).map(({ change, url, reason }) => `${change.padEnd(8)}${plain(url)}  ${dim(reason)}`);
+  if ("urls" in report)
+    lines.push(...report.urls.map(({ state, url, reason }) => `${state.padEnd(10)}${plain(url)}  ${dim(reason)}`));
   lines.push(`${bold(report.site)}: ${report.outcome}${changes ? " (dry run: nothing was changed)" : ""}`);
   lines.push(`  ${plain(report.message)}`);
   if (report.outcome === "locked") return lines.join("\n");
@@ -26,7 +37,7 @@ export function formatReport(report: RunReport): string {
   return lines.join("\n");
 }
 
-function formatHit({ title, url, section, snippet, highlights }: Hit): string {
+function formatHit({ title, url, section, snippet, highlights, date }: Hit): string {
   let marked = "";
   let at = 0;
   for (const [start, end] of highlights) {
@@ -35,14 +46,20 @@ function formatHit({ title, url, section, snippet, highlights }: Hit): string {
   }
   const heading = section && section.heading !== title ? ` › ${section.heading}` : "";
   const link = section?.anchor ? `${url}#${section.anchor}` : url;
-  return `${bold((title || url) + heading)}\n${dim(link)}\n${marked}${plain(snippet.slice(at))}\n`;
+  return `${bold((title || url) + heading)}\n${dim(date ? `${link}  ${date}` : link)}\n${marked}${plain(snippet.slice(at))}\n`;
 }
 
-export function formatResults({ total, hits }: SearchResult): string {
+export function formatResults({ total, hits, didYouMean, facets = {} }: SearchResult): string {
   const shown = hits.length < total ? `, ${hits.length} shown` : "";
-  return [...hits.map(formatHit), total === 0 ? "No pages found." : `${plural(total, "page")} found${shown}.`].join(
-    "\n",
+  const counts = Object.entries(facets).map(
+    ([name, values]) => `${bold(name)}: ${plain(values.map(({ value, count }) => `${value} (${count})`).join(", "))}`,
   );
+  return [
+    ...(didYouMean ? [`Showing results for ${bold(didYouMean)}\n`] : []),
+    ...hits.map(formatHit),
+    total === 0 ? "No pages found." : `${plural(total, "page")} found${shown}.`,
+    ...counts,
+  ].join("\n");
 }
 
 export function formatExplanation(page: Explanation): string {
@@ -77,6 +94,8 @@ export function formatStatus(site: SiteStatus): string {
     run ? `last run: ${run.startedAt}, ${run.mode}, ${run.outcome}. ${run.message}` : "no run has finished yet",
     run && `  ${run.added} added, ${run.updated} updated, ${run.unchanged} unchanged, ${run.removed} removed`,
     ...site.distrusted.map(({ group, reason }) => `not believed: ${group} ${reason}`),
+    site.queued > 0 && `${plural(site.queued, "notified URL")} waiting`,
+    ...site.next.map(({ mode, at, reason }) => `next ${mode} run under "serve": ${at} (${reason})`),
     errors.length > 0 && "latest errors:",
     ...errors.map(({ at, url, message }) => `  ${at} ${url ? `${url}: ` : ""}${message}`),
   ];

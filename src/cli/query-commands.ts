@@ -12,17 +12,26 @@ export function addQueryCommands(program: Command): void {
       .description(description)
       .option("--site <name>", "only this site; may be repeated", repeatable);
 
-  action<SearchOptions>(
+  action<SearchOptions & { filter?: string[]; facet?: string[] }>(
     forSites("search", "search the index")
-      .argument("<query...>")
+      .argument("[query...]")
       .option("--limit <n>", "how many hits (default: 10)", wholeNumber("--limit"))
       .option("--offset <n>", "how many hits to skip", wholeNumber("--offset"))
+      .option("--filter <name:value>", "only pages with this value, such as type:pdf; may be repeated", repeatable)
+      .option("--facet <name>", "count the pages under each value of a filter; may be repeated", repeatable)
+      .option("--sort <order>", "relevance (default), or date for the newest first")
       // "-word" is a query, not a flag.
       .allowUnknownOption(),
     async ({ freshdex, args, flags, show }) => {
       const flag = process.argv.includes("--") ? undefined : args.find((arg) => /^--[a-z][\w-]*$/.test(arg));
       if (flag) throw new UsageError(`${flag}: there is no such flag. To search for it, put -- before the query.`);
-      const result = await freshdex.search(args.join(" "), flags);
+      const { filter = [], facet: facets = [], ...options } = flags;
+      const browse = args.length === 0;
+      if (browse && filter.length + facets.length === 0 && !options.sort) {
+        throw new UsageError("query: give words to search for, or --filter, --facet or --sort to list pages.");
+      }
+      const filters = (await import("../search/filters.js")).parseFilters(filter);
+      const result = await freshdex.search(args.join(" "), { ...options, filters, facets, browse });
       if (result.total === 0 && (await freshdex.sites()).length === 0) log(NO_SITES);
       await show(result, formatResults);
     },
@@ -40,6 +49,21 @@ export function addQueryCommands(program: Command): void {
         await freshdex.status({ site: args[0] ?? flags.site }),
         (sites) => sites.map(formatStatus).join("\n\n") || NO_SITES,
       ),
+  );
+
+  action<SiteChoice & { since?: string }>(
+    forSites("changes", "print additions, updates and removals in order, as JSON Lines").option(
+      "--since <cursor>",
+      'the "cursor" of the last line that you have, or "now"',
+    ),
+    async ({ freshdex, flags }) => {
+      for (let { since } = flags, more = true; more; ) {
+        const page = await freshdex.changes({ ...flags, since });
+        for (const change of page.changes) await print(toJson(change));
+        ({ cursor: since, more } = page);
+        if (!more) log(`cursor: ${since}`);
+      }
+    },
   );
 
   action(program.command("sites").description("list the sites"), async ({ freshdex, show }) =>

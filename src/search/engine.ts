@@ -18,7 +18,7 @@ export interface Retrieval {
   /** Alone decides which pages count. */
   match: Clause;
   boosts: Boost[];
-  /** How many matching pages the engine should be ready to score. Past that it may favour those with low ids. */
+  /** How many matching pages the engine should be ready to score. Past that it may favour those with low ids; at 0, any. */
   effort: number;
   limit: number;
 }
@@ -26,7 +26,27 @@ export interface Retrieval {
 export interface Candidates {
   total: number;
   /** Best first, by BM25 scaled to at most 1, plus boosts. The same for the same index and retrieval. */
-  ids: number[];
+  best: [id: number, score: number][];
+}
+
+export interface Listing {
+  /** `date`: newest first, then those without one. Ties go by id. */
+  order: "id" | "date";
+  except: number[];
+  offset: number;
+  limit: number;
+}
+
+export interface Listed {
+  /** All matching pages, those excepted too. */
+  total: number;
+  /** `date` is empty if the page has none, or the order is by id. */
+  pages: { id: number; date: string }[];
+}
+
+export interface TagCounts {
+  total: number;
+  tags: Map<string, number>;
 }
 
 export interface SiteStatistics {
@@ -38,6 +58,7 @@ export interface SiteStatistics {
 /** What final ranking knows of a page. The digests come back as they were put. */
 export interface Profile {
   id: number;
+  stemming: string;
   words: number;
   digest: Uint8Array;
   depth: number | null;
@@ -53,8 +74,14 @@ export interface Engine {
   frequencies(siteId: number, clauses: Clause[]): Promise<number[]>;
   /** Terms that begin with the prefix, the commonest first. */
   completions(siteId: number, prefix: string, limit: number): Promise<string[]>;
+  /**
+   * Spellings within so many edits of the word (a swap is one) that begin a term, or would but for their last letter:
+   * a stem may lack that. It may leave out those with two edits in the first four letters, or letters of another script.
+   */
+  nearSpellings(siteId: number, word: string, edits: number): Promise<string[]>;
   retrieve(siteId: number, retrieval: Retrieval): Promise<Candidates>;
-  /** Matching pages in order of id, for paging beyond the candidates. */
-  list(siteId: number, match: Clause, page: { except: number[]; offset: number; limit: number }): Promise<number[]>;
+  list(siteId: number, match: Clause, listing: Listing): Promise<Listed>;
+  /** How many of the matching pages have each tag. */
+  tally(siteId: number, match: Clause): Promise<TagCounts>;
   profiles(siteId: number, ids: number[]): Promise<Profile[]>;
 }

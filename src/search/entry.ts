@@ -1,5 +1,6 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import type { Document } from "../extract/document.js";
+import { attributesOf } from "./attributes.js";
 import { Span } from "./digest.js";
 import { EntryWriter, NAME_WORDS, numberingChars } from "./entry-writer.js";
 import { GAP, nameKey, TITLE_SIGN } from "./keys.js";
@@ -18,6 +19,10 @@ export interface IndexEntry {
   /** Once each: parts of identifiers, aliases and keys. */
   extra: Uint8Array;
   digest: Uint8Array;
+  /** What the page is counted under. None has a line break. */
+  tags: string[];
+  /** `YYYY-MM-DD`, or empty. */
+  date: string;
 }
 
 /** The text of the links to a page. */
@@ -65,7 +70,8 @@ function fileName(url: string): string {
   return unescapeUrl(name);
 }
 
-export function indexEntry({ url, title, description, language, text, sections, linkLists }: Document): IndexEntry {
+export function indexEntry(document: Document): IndexEntry {
+  const { url, title, description, language, date = "", text, sections, linkLists } = document;
   const stemming = stemmingOf(language);
   const lexicon = lexiconFor(stemming);
   writer.begin();
@@ -94,7 +100,11 @@ export function indexEntry({ url, title, description, language, text, sections, 
     at = end;
   }
   addTextUpTo(text.length);
+  const { tags, keys } = attributesOf(document);
+  writer.extra.add(packTerm(keys.join(" ")));
   return {
+    tags,
+    date,
     stemming,
     words: writer.words,
     text: writer.text.take(),

@@ -1,7 +1,18 @@
 import { type Sql, type SqlValue, type Statement, statement } from "../store/sql.js";
-import type { Candidates, Clause, Engine, Profile, Retrieval, SiteStatistics } from "./engine.js";
+import type {
+  Candidates,
+  Clause,
+  Engine,
+  Listed,
+  Listing,
+  Profile,
+  Retrieval,
+  SiteStatistics,
+  TagCounts,
+} from "./engine.js";
 import { type IndexEntry, inlinkEntry } from "./entry.js";
 import { TERM_SIGNS } from "./keys.js";
+import { walkNear } from "./term-walk.js";
 
 export interface Inlinks {
   id: number;
@@ -23,7 +34,9 @@ function tablesOf(siteId: number) {
   return {
     text: `${prefix}_text`,
     vocabulary: `${prefix}_vocabulary`,
+    occurrences: `${prefix}_occurrences`,
     pages: `${prefix}_pages`,
+    tags: `${prefix}_tags`,
     totals: `${prefix}_totals`,
     inlinks: `${prefix}_inlinks`,
     inlinkText: `${prefix}_inlink_text`,
@@ -53,13 +66,15 @@ export class Fts5Engine implements Engine {
   }
 
   create(siteId: number): Statement[] {
-    const { text, vocabulary, pages, totals, inlinks, inlinkText } = tablesOf(siteId);
+    const { text, vocabulary, occurrences, pages, tags, totals, inlinks, inlinkText } = tablesOf(siteId);
     const options = `content='', contentless_delete=1, tokenize="ascii tokenchars '${TERM_SIGNS}'"`;
     return [
       `VIRTUAL TABLE IF NOT EXISTS ${text} USING fts5(text, extra, ${options})`,
       `VIRTUAL TABLE IF NOT EXISTS ${vocabulary} USING fts5vocab(${text}, row)`,
+      `VIRTUAL TABLE IF NOT EXISTS ${occurrences} USING fts5vocab(${text}, instance)`,
       `VIRTUAL TABLE IF NOT EXISTS ${inlinkText} USING fts5(text, detail=none, ${options})`,
       `TABLE IF NOT EXISTS ${pages} (id INTEGER PRIMARY KEY, stemming TEXT, words INTEGER, digest BLOB)`,
+      `TABLE IF NOT EXISTS ${tags} (id INTEGER PRIMARY KEY, date TEXT, tags TEXT)`,
       `TABLE IF NOT EXISTS ${inlinks} (id INTEGER PRIMARY KEY, depth INTEGER, count INTEGER, digest BLOB)`,
       `TABLE IF NOT EXISTS ${totals} (stemming TEXT PRIMARY KEY, pages INTEGER, words INTEGER) WITHOUT ROWID`,
       `TRIGGER IF NOT EXISTS ${pages}_added AFTER INSERT ON ${pages} BEGIN
@@ -77,13 +92,17 @@ export class Fts5Engine implements Engine {
   }
 
   put(siteId: number, items: { id: number; entry: IndexEntry }[]): Statement[] {
-    const { text, pages } = tablesOf(siteId);
+    const { text, pages, tags } = tablesOf(siteId);
     const sorted = byId(items);
     return [
       { sql: `DELETE FROM ${pages} WHERE id = ?`, rows: sorted.map(({ id }) => [id]) },
       {
         sql: `INSERT INTO ${pages} VALUES (?, ?, ?, ?)`,
         rows: sorted.map(({ id, entry }) => [id, entry.stemming, entry.words, entry.digest]),
+      },
+      {
+        sql: `INSERT OR REPLACE INTO ${tags} VALUES (?, ?, ?)`,
+        rows: sorted.map(({ id, entry }) => [id, entry.date, entry.tags.join("\n")]),
       },
       {
         sql: `INSERT OR REPLACE INTO ${text} (rowid, text, extra) VALUES (CAST(? AS INTEGER), ?, ?)`,
@@ -109,9 +128,12 @@ export class Fts5Engine implements Engine {
   }
 
   remove(siteId: number, ids: number[]): Statement[] {
-    const { text, pages, inlinks, inlinkText } = tablesOf(siteId);
+    const { text, pages, tags, inlinks, inlinkText } = tablesOf(siteId);
     const rows = ids.toSorted((a, b) => a - b).map((id) => [id]);
-    return [text, pages, inlinks, inlinkText].map((table) => ({ sql: `DELETE FROM ${table} WHERE rowid = ?`, rows }));
+    return [text, pages, tags, inlinks, inlinkText].map((table) => ({
+      sql: `DELETE FROM ${table} WHERE rowid = ?`,
+      rows,
+    }));
   }
 
   /** Merges the index into one segment, which also takes the terms of removed pages off the disk. */
@@ -158,6 +180,12 @@ export class Fts5Engine implements Engine {
     );
   }
 
+  /** The table of occurrences gives a term without reading its whole list of pages, as the vocabulary would. */
+  nearSpellings(siteId: number, word: string, edits: number): Promise<string[]> {
+    const first = `SELECT term FROM ${tablesOf(siteId).occurrences} WHERE term >= ? LIMIT 1`;
+    return walkNear(async (from) => (await this.#sql.all<{ term: string }>(first, from))[0]?.term, word, edits);
+  }
+
   async retrieve(siteId: number, { match, boosts, effort, limit }: Retrieval): Promise<Candidates> {
     const { text, inlinkText } = tablesOf(siteId);
     const matching = expression(match);
@@ -178,9 +206,9 @@ export class Fts5Engine implements Engine {
       JSON.stringify([...lifts.keys()]),
       matching,
     );
-    if (total === 0) return { total, ids: [] };
+    if (total === 0) return { total, best: [] };
 
-    const scorable = total <= Math.max(effort, SCORABLE_MATCHES);
+    const scorable = effort > 0 && total <= Math.max(effort, SCORABLE_MATCHES);
     const scored = await this.#array<[number, number]>(
       `SELECT json_group_array(json_array(rowid, CAST(score * 1e12 AS INTEGER))) AS list
        FROM (SELECT rowid, ${scorable ? `-bm25(${text}, 1, 0.5)` : "1"} AS score FROM ${text}(?) LIMIT ?)`,
@@ -192,25 +220,46 @@ export class Fts5Engine implements Engine {
     const scores = new Map(lifted.map((id) => [id, 0.7 + (lifts.get(id) ?? 0)]));
     for (const [id, score] of scored) scores.set(id, score / best + (lifts.get(id) ?? 0));
     const ranked = [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-    return { total, ids: ranked.slice(0, limit).map(([id]) => id) };
+    return { total, best: ranked.slice(0, limit) };
   }
 
-  list(siteId: number, match: Clause, page: { except: number[]; offset: number; limit: number }): Promise<number[]> {
-    return this.#array(
-      `SELECT json_group_array(rowid) AS list FROM (
-         SELECT rowid FROM ${tablesOf(siteId).text}(?) WHERE rowid NOT IN (SELECT value FROM json_each(?))
-         ORDER BY rowid LIMIT ? OFFSET ?)`,
-      expression(match),
-      JSON.stringify(page.except),
-      page.limit,
-      page.offset,
+  async list(siteId: number, match: Clause, { order, except, offset, limit }: Listing): Promise<Listed> {
+    const { text, tags } = tablesOf(siteId);
+    const matching = expression(match);
+    const [total = 0] = await this.#array<number>(`SELECT json_array(count(*)) AS list FROM ${text}(?)`, matching);
+    const dated = order === "date";
+    const pages = await this.#sql.all<Listed["pages"][number]>(
+      `SELECT found.rowid AS id, ${dated ? "date" : "'' AS date"}
+       FROM ${text}(?) AS found ${dated ? `CROSS JOIN ${tags} AS page ON page.id = found.rowid` : ""}
+       WHERE found.rowid NOT IN (SELECT value FROM json_each(?))
+       ORDER BY ${dated ? "date DESC, " : ""}found.rowid LIMIT ? OFFSET ?`,
+      matching,
+      JSON.stringify(except),
+      limit,
+      offset,
     );
+    return { total, pages };
+  }
+
+  async tally(siteId: number, match: Clause): Promise<TagCounts> {
+    const { text, tags } = tablesOf(siteId);
+    const sets = await this.#array<[string, number]>(
+      `SELECT json_group_array(json_array(tags, pages)) AS list FROM (
+         SELECT tags, count(*) AS pages FROM ${text}(?) AS found CROSS JOIN ${tags} ON id = found.rowid GROUP BY tags)`,
+      expression(match),
+    );
+    const counts: TagCounts = { total: 0, tags: new Map() };
+    for (const [set, pages] of sets) {
+      counts.total += pages;
+      for (const tag of set.split("\n")) counts.tags.set(tag, (counts.tags.get(tag) ?? 0) + pages);
+    }
+    return counts;
   }
 
   profiles(siteId: number, ids: number[]): Promise<Profile[]> {
     const { pages, inlinks } = tablesOf(siteId);
     return this.#sql.all<Profile>(
-      `SELECT id, words, page.digest, depth, count AS inlinks, inlink.digest AS inlinkDigest
+      `SELECT id, stemming, words, page.digest, depth, count AS inlinks, inlink.digest AS inlinkDigest
        FROM ${pages} AS page LEFT JOIN ${inlinks} AS inlink USING (id) WHERE id IN (SELECT value FROM json_each(?))`,
       JSON.stringify(ids),
     );

@@ -1,9 +1,9 @@
 import { type DocumentHead, type Part, readPart } from "../store/documents.js";
 import type { Sql } from "../store/sql.js";
+import { fieldsOf } from "./attributes.js";
 import type { Place } from "./evidence.js";
-import { lexiconFor } from "./lexicon.js";
-import { makeSnippet, type Wanted } from "./snippet.js";
-import { stemmingOf } from "./stemmers.js";
+import type { Lexicon } from "./lexicon.js";
+import { highlightsIn, makeSnippet, type Snippet, type Wanted } from "./snippet.js";
 import type { Hit, SearchSite } from "./types.js";
 
 const HEADING_CHARS = 200;
@@ -20,12 +20,24 @@ function sectionAt(part: Part | undefined, offset: number): Hit["section"] {
 export async function presentHit(
   sql: Sql,
   site: SearchSite,
-  { id, url, title, description, language }: DocumentHead,
+  head: DocumentHead,
   places: Place[],
   wanted: Wanted,
+  lexicon: Lexicon,
 ): Promise<Hit> {
-  const lexicon = lexiconFor(stemmingOf(language));
-  const page = { site: site.name, url, title };
+  const { id, url, title, description, date, image } = head;
+  const hitOf = (snippet: Snippet, section: Hit["section"]): Hit => ({
+    site: site.name,
+    url,
+    title,
+    ...snippet,
+    section,
+    titleHighlights: highlightsIn(title, wanted, lexicon),
+    ...(section && { headingHighlights: highlightsIn(section.heading, wanted, lexicon) }),
+    fields: fieldsOf(head, site.folder ?? "/"),
+    ...(date && { date }),
+    ...(image && { image }),
+  });
   let part: Part | undefined;
   const partAt = async (offset: number) => {
     if (!part || offset < part.start || offset >= part.start + part.text.length) {
@@ -43,11 +55,11 @@ export async function presentHit(
       snippet = held && held.start > offset ? makeSnippet(held.text, 0, wanted, lexicon) : undefined;
     }
     if (snippet?.highlights.length) {
-      return { ...page, ...snippet, section: section < 0 ? null : sectionAt(await partAt(section), section) };
+      return hitOf(snippet, section < 0 ? null : sectionAt(await partAt(section), section));
     }
   }
   const described = makeSnippet(description, 0, wanted, lexicon);
   const opening = makeSnippet((await partAt(0))?.text ?? "", 0, wanted, lexicon);
   const plain = description !== "" && opening.highlights.length === 0;
-  return { ...page, ...(plain || described.highlights.length > 0 ? described : opening), section: null };
+  return hitOf(plain || described.highlights.length > 0 ? described : opening, null);
 }

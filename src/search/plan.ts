@@ -1,5 +1,6 @@
+import { all, any, unique, without } from "./clauses.js";
 import type { Boost, Clause, Engine, Retrieval, SiteStatistics } from "./engine.js";
-import { nameKey, OUTLINE_SIGN, TITLE_SIGN } from "./keys.js";
+import { EVERY_PAGE_KEY, NO_PAGE_KEY, nameKey, OUTLINE_SIGN, TITLE_SIGN } from "./keys.js";
 import { lexiconFor } from "./lexicon.js";
 import type { Group, Query } from "./query.js";
 import { DEFAULT_STEMMING } from "./stemmers.js";
@@ -35,24 +36,26 @@ const FILLERS = new Set(
   `a an and are as at be by can could did do does for from how i in is it me my of on or should that the there this to
    was we what when where which who why will with would you`.split(/\s+/),
 );
-const COMPLETIONS = 8;
+export const COMPLETIONS = 8;
 /** Tried when none of the commonest completions goes with the other words. */
-const MORE_COMPLETIONS = 100;
+export const MORE_COMPLETIONS = 100;
+/** How many completions are weighed against the other words, for suggestions. */
+const ENDINGS = 40;
 const SPELLINGS = 128;
 const EFFORT_PAGES = 400;
 const PARTIAL_EFFORT_PAGES = 6_000;
 const PARTIAL_WORDS = 24;
 
-const unique = <Value>(values: Value[]): Value[] => [...new Set(values)];
+export const EVERY_PAGE: Plan = { match: EVERY_PAGE_KEY, boosts: [], effort: 0, words: [], name: [] };
 
-function any(clauses: Clause[]): Clause {
-  return clauses.length === 1 ? (clauses[0] as Clause) : { any: clauses };
-}
-
-/** Drops repeats, each of which the engine would read and score anew. */
-function all(clauses: Clause[]): Clause {
-  const distinct = [...new Map(clauses.map((clause) => [JSON.stringify(clause), clause])).values()];
-  return distinct.length === 1 ? (distinct[0] as Clause) : { all: distinct };
+/** The word's stem in each of the site's languages, with its accents and without. */
+export function termsOf(raw: string, stemmings: string[]): string[] {
+  return unique(
+    stemmings.map(lexiconFor).flatMap((lexicon) => {
+      const { term, form } = lexicon.word(raw);
+      return [term, lexicon.word(form).term || term];
+    }),
+  );
 }
 
 /** An identifier as its pieces, for pages that have it only inside a longer one. */
@@ -89,12 +92,15 @@ function boostsFor(words: QueryWord[], name: string[]): Boost[] {
   ];
 }
 
-/** Turns a query into plans for one site, from the strictest to the most lenient. */
+/** Turns a query into plans for one site, strict and lenient. */
 export class Planner {
   readonly #engine: Engine;
   readonly #siteId: number;
   readonly #statistics: SiteStatistics;
   readonly #query: Query;
+  #known: Promise<{ wanted: KnownGroup[]; unwanted: Clause[] }> | undefined;
+  #completions: Promise<string[]> | undefined;
+  #onlyBegun = false;
 
   constructor(engine: Engine, siteId: number, statistics: SiteStatistics, query: Query) {
     this.#engine = engine;
@@ -103,31 +109,85 @@ export class Planner {
     this.#query = query;
   }
 
-  /** Yields as often for one site as for another: undefined where this site can have no match. */
-  async *plans(): AsyncGenerator<Plan | undefined> {
-    const wanted = await this.#lookUp(this.#query.wanted);
-    const unwanted = (await this.#lookUp(this.#query.unwanted)).flatMap((group) => groupClause(group) ?? []);
-    const excluding = (plan: Plan | undefined) =>
-      plan && unwanted.length > 0 ? { ...plan, match: { keep: plan.match, without: any(unwanted) } } : plan;
+  /** Pages with the words as typed. Like each of the plans, undefined where this site can have no match. */
+  async exact(): Promise<Plan | undefined> {
+    const { wanted } = await this.#groups();
+    this.#onlyBegun = this.#query.unfinished && (await this.#isOnlyAPiece(lastWordOf(wanted)));
+    return this.#onlyBegun ? undefined : this.#excluding(everyWord(wanted, this.#query.name));
+  }
 
-    const { name, unfinished } = this.#query;
-    const others = wanted.slice(0, -1);
-    const last = wanted.at(-1) as KnownGroup;
-    const typed = last.words.at(-1) as QueryWord;
-    const exact = excluding(everyWord(wanted, name));
-    const fragment = unfinished && (await this.#isOnlyAPiece(typed));
-    yield fragment ? undefined : exact;
+  /** Pages with one of the last word's commonest completions. To be asked after `exact`. */
+  async completed(limit: number): Promise<Plan | undefined> {
+    const { wanted } = await this.#groups();
+    const completions = (await this.#completionsOfLast()).slice(0, limit);
+    const typed = lastWordOf(wanted);
+    const word = await this.#completed(typed, completions);
+    const isNew = word.terms.length > typed.terms.length || this.#onlyBegun;
+    if (!isNew || (limit > COMPLETIONS && completions.length <= COMPLETIONS)) return undefined;
+    return this.#excluding(everyWord(endingIn(wanted, word), this.#query.name.with(-1, word.form)));
+  }
 
-    const hopeful = unfinished && others.every((group) => isFiller(group) || groupClause(group));
-    const terms = hopeful ? await this.#engine.completions(this.#siteId, typed.form, MORE_COMPLETIONS) : [];
-    const completing = async (limit: number) => {
-      const word = await this.#completed(typed, terms.slice(0, limit));
-      const groups = [...others, { ...last, words: last.words.with(-1, word) }];
-      return excluding(everyWord(groups, name.with(-1, word.form)));
+  /** Pages with some of the words of a question. */
+  async partial(): Promise<Plan | undefined> {
+    const { wanted } = await this.#groups();
+    if (wanted.length < QUESTION_WORDS) return undefined;
+    return this.#excluding(someWords(wanted, this.#query.name, this.#statistics.pages));
+  }
+
+  /** For each completion of the last word: the pages that have it with the others, and straight after the one before. */
+  async endings(): Promise<{ term: string; anywhere: Clause; adjacent?: Clause }[]> {
+    const { wanted } = await this.#groups();
+    const before = wanted.flatMap((group) => group.words).at(-2)?.terms ?? [];
+    const endings = [];
+    for (const term of (await this.#completionsOfLast()).slice(0, ENDINGS)) {
+      const word = { ...lastWordOf(wanted), terms: [term], parts: [] };
+      const plan = await this.#excluding(everyWord(endingIn(wanted, word), []));
+      if (!plan) continue;
+      const pairs = before.map((first) => ({ phrase: [first, term] }));
+      endings.push({
+        term,
+        anywhere: plan.match,
+        ...(pairs.length > 0 && { adjacent: all([plan.match, any(pairs)]) }),
+      });
+    }
+    return endings;
+  }
+
+  /** The words, as typed, that no page has or begins to have; and a clause for each of the others. */
+  async survey(): Promise<{ lacking: string[]; known: Clause[] }> {
+    const { wanted } = await this.#groups();
+    const typed = this.#query.wanted.flatMap((group) => group.words);
+    const words = wanted.flatMap((group) => group.words);
+    const clauses = words.map((word) => groupClause({ words: [word], quoted: false }));
+    const pages = await this.#engine.frequencies(
+      this.#siteId,
+      clauses.map((clause) => clause ?? NO_PAGE_KEY),
+    );
+    const begun = this.#query.unfinished && (await this.#engine.completions(this.#siteId, lastWordOf(wanted).form, 1));
+    const isBegun = (at: number) => at === words.length - 1 && begun && begun.length > 0;
+    return {
+      lacking: typed.filter((_, at) => !pages[at] && !isBegun(at)),
+      known: clauses.filter((clause, at): clause is Clause => clause !== undefined && !!pages[at] && !isBegun(at)),
     };
-    yield terms.length > 0 ? await completing(COMPLETIONS) : fragment ? exact : undefined;
-    yield terms.length > COMPLETIONS ? await completing(MORE_COMPLETIONS) : undefined;
-    if (wanted.length >= QUESTION_WORDS) yield excluding(someWords(wanted, name, this.#statistics.pages));
+  }
+
+  #groups(): Promise<{ wanted: KnownGroup[]; unwanted: Clause[] }> {
+    this.#known ??= Promise.all([this.#lookUp(this.#query.wanted), this.#lookUp(this.#query.unwanted)]).then(
+      ([wanted, unwanted]) => ({ wanted, unwanted: unwanted.flatMap((group) => groupClause(group) ?? []) }),
+    );
+    return this.#known;
+  }
+
+  async #excluding(plan: Plan | undefined): Promise<Plan | undefined> {
+    return plan && { ...plan, match: without(plan.match, (await this.#groups()).unwanted) };
+  }
+
+  async #completionsOfLast(): Promise<string[]> {
+    const { wanted } = await this.#groups();
+    const hopeful = wanted.slice(0, -1).every((group) => isFiller(group) || groupClause(group));
+    if (!this.#query.unfinished || !hopeful) return [];
+    this.#completions ??= this.#engine.completions(this.#siteId, lastWordOf(wanted).form, MORE_COMPLETIONS);
+    return this.#completions;
   }
 
   /** "ind" is likelier to be the start of "index" than the end of "val_ind". */
@@ -139,28 +199,24 @@ export class Planner {
 
   async #lookUp(groups: Group[]): Promise<KnownGroup[]> {
     if (groups.length === 0) return [];
-    const lexicons = this.#statistics.stemmings.map(lexiconFor);
-    const termsOf = (raw: string) =>
-      unique(
-        lexicons.flatMap((lexicon) => {
-          const { term, form } = lexicon.word(raw);
-          return [term, lexicon.word(form).term || term];
-        }),
-      );
-    const undotted = (raw: string) => (raw.startsWith(".") ? termsOf(raw.slice(1)) : []);
-    const terms = unique(groups.flatMap((group) => group.words.flatMap((raw) => [...termsOf(raw), ...undotted(raw)])));
+    const { stemmings } = this.#statistics;
+    const stemsOf = (raw: string) => termsOf(raw, stemmings);
+    const undotted = (raw: string) => (raw.startsWith(".") ? stemsOf(raw.slice(1)) : []);
+    const terms = unique(groups.flatMap((group) => group.words.flatMap((raw) => [...stemsOf(raw), ...undotted(raw)])));
     const counts = await this.#engine.frequencies(this.#siteId, terms);
     const pagesWith = new Map(terms.map((term, index) => [term, counts[index] ?? 0]));
     const know = (raw: string): QueryWord => {
       const { form, term } = lexiconFor(DEFAULT_STEMMING).word(raw);
-      const exact = termsOf(raw).filter((each) => pagesWith.get(each));
+      const exact = stemsOf(raw).filter((each) => pagesWith.get(each));
       // Where no page has ".length", some may have "array.length".
       const known = exact.length > 0 ? exact : undotted(raw).filter((each) => pagesWith.get(each));
       const pages = Math.max(0, ...known.map((each) => pagesWith.get(each) ?? 0));
       return {
         form,
         terms: known,
-        parts: lexicons[0]?.word(raw).parts.map((part) => part.term) ?? [],
+        parts: lexiconFor(stemmings[0] ?? DEFAULT_STEMMING)
+          .word(raw)
+          .parts.map((part) => part.term),
         inlinkTerms: [term],
         pages,
       };
@@ -170,11 +226,19 @@ export class Planner {
 
   /** The commonest completion becomes the word. One that is an inflected form stands for its stem too. */
   async #completed(prefix: QueryWord, completions: string[]): Promise<QueryWord> {
+    if (completions.length === 0) return prefix;
     const lexicon = lexiconFor(this.#statistics.stemmings[0] ?? DEFAULT_STEMMING);
     const terms = unique([...prefix.terms, ...completions.flatMap((term) => [lexicon.word(term).term || term, term])]);
     const pages = Math.max(...(await this.#engine.frequencies(this.#siteId, terms.slice(0, 2))));
     return { ...prefix, form: completions[0] ?? prefix.form, terms, inlinkTerms: terms, pages };
   }
+}
+
+const lastWordOf = (groups: KnownGroup[]) => groups.at(-1)?.words.at(-1) as QueryWord;
+
+function endingIn(groups: KnownGroup[], word: QueryWord): KnownGroup[] {
+  const last = groups.at(-1) as KnownGroup;
+  return groups.with(-1, { ...last, words: last.words.with(-1, word) });
 }
 
 function isFiller({ words, quoted }: KnownGroup): boolean {

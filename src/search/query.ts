@@ -71,3 +71,20 @@ export function parseQuery(text: string): Query {
   // With nothing to exclude from, "-v" is a search for an option.
   return query.wanted.length > 0 ? query : { ...query, wanted: query.unwanted, unwanted: [] };
 }
+
+/** The query with these words replaced, wherever they stand outside quotes. */
+export function respell(text: string, spellings: Map<string, string>): string {
+  return text.replace(PIECE, (piece: string, _minus?: string, phrase?: string) => {
+    if (phrase !== undefined) return piece;
+    const scanner = new Scanner(piece, lexiconFor(DEFAULT_STEMMING));
+    let mended = "";
+    let at = 0;
+    for (let word = scanner.next(); word; word = scanner.next()) {
+      const spelling = spellings.get(word.raw);
+      if (spelling === undefined) continue;
+      mended += piece.slice(at, scanner.start) + spelling;
+      at = scanner.end;
+    }
+    return mended + piece.slice(at);
+  });
+}

@@ -1,157 +1,142 @@
-import { UsageError } from "../errors.js";
-import { LIMITS } from "../limits.js";
 import { readHeads } from "../store/documents.js";
 import type { Sql } from "../store/sql.js";
-import type { Candidates, Engine, SiteStatistics } from "./engine.js";
-import { EvidenceReader, type Place } from "./evidence.js";
+import { bestBetsFor } from "./best-bets.js";
+import { without } from "./clauses.js";
+import type { Engine } from "./engine.js";
+import { countFacets } from "./facets.js";
+import { filtered } from "./filters.js";
 import { presentHit } from "./hit.js";
-import { inPieces, type Plan, Planner } from "./plan.js";
-import { parseQuery, type Query } from "./query.js";
-import { scoreOf } from "./rank.js";
+import { BOOSTED_KEY, urlKey } from "./keys.js";
+import { lexiconFor } from "./lexicon.js";
+import { type IndexedSite, type Match, Matcher } from "./matcher.js";
+import { type Found, Ordering } from "./order.js";
+import { EVERY_PAGE, inPieces } from "./plan.js";
+import { parseQuery } from "./query.js";
+import { checkRequest } from "./request.js";
 import { wantedOf } from "./snippet.js";
-import type { Hit, SearchRequest, SearchResult, SearchSite } from "./types.js";
+import type { Filters, Hit, SearchRequest, SearchResult, SearchSite, Suggestions } from "./types.js";
 
-/** What one site has for the query. */
-interface Answer extends Candidates {
-  site: SearchSite;
-  plan: Plan;
-  statistics: SiteStatistics;
-}
+const SUGGESTIONS = 8;
+const MAX_SUGGESTIONS = 20;
 
-interface Found {
-  answer: Answer;
-  id: number;
-  places?: Place[];
-}
-
-const MAX_LIMIT = 1_000;
-/**
- * A site's pages come in three runs: the engine's best, ranked again here; its other candidates, in its order; then
- * the rest by id. None of that depends on the page asked for, so paging neither skips nor repeats.
- */
-const RERANKED = 20;
-const CANDIDATES = 200;
-
-function validate({ query, limit = 10, offset = 0 }: SearchRequest): Required<SearchRequest> {
-  if (typeof query !== "string") throw new UsageError("query: give a string");
-  if (query.length > LIMITS.queryChars) {
-    throw new UsageError(`query: ${query.length} characters is too long; the limit is ${LIMITS.queryChars}`);
-  }
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
-    throw new UsageError(`limit: give a whole number from 1 to ${MAX_LIMIT}`);
-  }
-  if (!Number.isSafeInteger(offset) || offset < 0) throw new UsageError("offset: give a whole number, 0 or more");
-  return { query, limit, offset };
+function narrowed({ site, plan, worth }: Match, filters: Filters, pinned: Hit[]): Match {
+  const pinnedKeys = pinned.map(({ url }) => urlKey(url));
+  const boosts = plan.boosts.map((boost) =>
+    boost.on === "page" ? { ...boost, clause: filtered(boost.clause, filters, site) } : boost,
+  );
+  return { site, worth, plan: { ...plan, boosts, match: without(filtered(plan.match, filters, site), pinnedKeys) } };
 }
 
 export class Searcher {
   readonly #sql: Sql;
   readonly #engine: Engine;
-  readonly #statistics = new Map<number, SiteStatistics & { version: number }>();
+  readonly #known = new Map<number, Pick<IndexedSite, "version" | "statistics" | "hasBoosts">>();
 
   constructor(sql: Sql, engine: Engine) {
     this.#sql = sql;
     this.#engine = engine;
   }
 
-  /** Any string up to the length limit is a valid query. */
-  async search(sites: SearchSite[], request: SearchRequest): Promise<SearchResult> {
-    const { query, limit, offset } = validate(request);
-    const answers = await this.#answers(sites, parseQuery(query));
-    const found = await this.#page(answers, offset, limit);
+  async search(searched: SearchSite[], request: SearchRequest): Promise<SearchResult> {
+    const { query, limit, offset, filters, facets, sort, browse } = checkRequest(request);
+    const sites = await this.#indexed(searched);
+    const ordering = new Ordering(this.#sql, this.#engine);
+    const hasFilters = Object.keys(filters).length > 0;
+    const browsing = query.trim() === "" && (browse || hasFilters);
+    const plain = !hasFilters && sort === "relevance";
+
+    // What the query means is settled before filters apply, so that choosing one only ever narrows the result.
+    const count = plain ? async (match: Match) => (await ordering.retrieve(match)).total : undefined;
+    const { matches, didYouMean } = browsing
+      ? { matches: sites.map((site) => ({ site, plan: EVERY_PAGE, worth: 1 })) }
+      : await this.#match(sites, query, count);
+    const betsFor = async (text?: string) => (plain && text ? bestBetsFor(this.#sql, sites, parseQuery(text)) : []);
+    const bets = await betsFor(query);
+    const pinned = bets.length > 0 ? bets : await betsFor(didYouMean);
+    const shown = plain && pinned.length === 0 ? matches : matches.map((match) => narrowed(match, filters, pinned));
+
+    const first = pinned.slice(offset, offset + limit);
+    const paging = [Math.max(0, offset - pinned.length), limit - first.length] as const;
+    const { total, found } = await (sort === "relevance" && !browsing
+      ? ordering.byRelevance(shown, ...paging)
+      : ordering.by(sort === "date" ? "date" : "id", shown, ...paging));
     const hits = new Map<Found, Hit>();
-    for (const answer of answers) await this.#present(answer, found, hits);
+    for (const match of shown) await this.#present(ordering, match, found, hits);
     return {
       query,
-      total: answers.reduce((sum, answer) => sum + answer.total, 0),
-      hits: found.flatMap((each) => hits.get(each) ?? []),
+      total: pinned.length + total,
+      hits: [...first, ...found.flatMap((each) => hits.get(each) ?? [])],
+      ...(didYouMean && { didYouMean }),
+      ...(facets.length > 0 && { facets: await countFacets(this.#engine, matches, filters, facets) }),
     };
   }
 
-  async #statisticsOf({ id, version }: SearchSite): Promise<SiteStatistics> {
-    let known = this.#statistics.get(id);
-    if (known?.version !== version) {
-      known = { ...(await this.#engine.statistics(id)), version };
-      this.#statistics.set(id, known);
-    }
-    return known;
+  async suggest(searched: SearchSite[], request: Pick<SearchRequest, "query" | "limit">): Promise<Suggestions> {
+    const { query, limit } = checkRequest({ query: request.query, limit: request.limit ?? SUGGESTIONS });
+    const sites = await this.#indexed(searched);
+    const { completeQuery } = await import("./suggest.js");
+    const complete = (text: string) => {
+      const matcher = new Matcher(this.#engine, sites, parseQuery(text));
+      return completeQuery(this.#sql, this.#engine, text, matcher, Math.min(limit, MAX_SUGGESTIONS));
+    };
+    const completions = await complete(query);
+    if (completions.length > 0) return { query, suggestions: completions };
+    const { didYouMean } = await this.#match(sites, query);
+    const mended = didYouMean ? await complete(didYouMean) : [];
+    return { query, suggestions: mended.length > 0 || !didYouMean ? mended : [didYouMean.trim()].slice(0, limit) };
   }
 
-  /** Asks all sites under one plan after another, and stops at the first that any page meets. */
-  async #answers(sites: SearchSite[], query: Query): Promise<Answer[]> {
-    const asked = [];
-    for (const site of query.wanted.length > 0 ? sites : []) {
-      const statistics = await this.#statisticsOf(site);
-      if (statistics.pages === 0) continue;
-      asked.push({ site, statistics, plans: new Planner(this.#engine, site.id, statistics, query).plans() });
-    }
-    const answers: Answer[] = [];
-    for (let more = true; more && answers.length === 0; ) {
-      more = false;
-      for (const { site, statistics, plans } of asked) {
-        const { done, value: plan } = await plans.next();
-        more ||= !done;
-        if (!plan) continue;
-        const candidates = await this.#engine.retrieve(site.id, { ...plan, limit: CANDIDATES });
-        if (candidates.total === 0) continue;
-        answers.push({ ...candidates, site, plan, statistics });
+  async #indexed(sites: SearchSite[]): Promise<IndexedSite[]> {
+    const indexed: IndexedSite[] = [];
+    for (const site of sites) {
+      let known = this.#known.get(site.id);
+      if (known?.version !== site.version) {
+        const statistics = await this.#engine.statistics(site.id);
+        const [boosted] = statistics.pages > 0 ? await this.#engine.frequencies(site.id, [BOOSTED_KEY]) : [];
+        known = { version: site.version, statistics, hasBoosts: Boolean(boosted) };
+        this.#known.set(site.id, known);
       }
+      if (known.statistics.pages > 0) indexed.push({ ...site, ...known });
     }
-    return answers;
+    return indexed;
   }
 
-  async #weigh(
-    answer: Answer,
-    ids: number[],
-    words = answer.plan.words,
-  ): Promise<(Required<Found> & { score: number })[]> {
-    if (ids.length === 0) return [];
-    const reader = new EvidenceReader(words, answer.plan.name, answer.statistics);
-    const profiles = await this.#engine.profiles(answer.site.id, ids);
-    return profiles.map((profile) => {
-      const evidence = reader.read(profile);
-      // Whoever asks for a page by its title wants the top of it.
-      const places = evidence.exactTitle ? [] : evidence.places;
-      return { answer, id: profile.id, places, score: scoreOf(evidence, profile) };
-    });
-  }
-
-  async #page(answers: Answer[], offset: number, limit: number): Promise<Found[]> {
-    const weighed = await Promise.all(answers.map((answer) => this.#weigh(answer, answer.ids.slice(0, RERANKED))));
-    const ranked: Found[] = weighed.flat().sort((a, b) => b.score - a.score || a.id - b.id);
-    for (let rank = RERANKED; rank < CANDIDATES && ranked.length < offset + limit; rank++) {
-      for (const answer of answers) {
-        const id = answer.ids[rank];
-        if (id !== undefined) ranked.push({ answer, id });
-      }
+  /** Tries the query as typed, then with its spelling mended, then for some of its words. */
+  async #match(
+    sites: IndexedSite[],
+    text: string,
+    count?: (match: Match) => Promise<number>,
+  ): Promise<{ matches: Match[]; didYouMean?: string }> {
+    const typed = new Matcher(this.#engine, sites, parseQuery(text), count);
+    if (typed.query.wanted.length === 0 || sites.length === 0 || (await typed.strictly())) return typed;
+    const { Speller } = await import("./spelling.js");
+    const didYouMean = await new Speller(this.#sql, this.#engine).mend(text, typed);
+    if (didYouMean) {
+      const mended = new Matcher(this.#engine, sites, parseQuery(didYouMean), count);
+      if ((await mended.strictly()) || (await mended.leniently())) return { matches: mended.matches, didYouMean };
     }
-    const found = ranked.slice(offset, offset + limit);
-    let skip = Math.max(0, offset - ranked.length);
-    for (const answer of answers) {
-      const rest = answer.total - answer.ids.length;
-      if (found.length < limit && skip < rest) {
-        const page = { except: answer.ids, offset: skip, limit: limit - found.length };
-        for (const id of await this.#engine.list(answer.site.id, answer.plan.match, page)) found.push({ answer, id });
-      }
-      skip = Math.max(0, skip - rest);
-    }
-    return found;
+    await typed.leniently();
+    return typed;
   }
 
   /** A page that a crawl has removed since it was found gets no hit. */
-  async #present(answer: Answer, found: Found[], hits: Map<Found, Hit>): Promise<void> {
-    const own = new Map(found.filter((each) => each.answer === answer).map((each) => [each.id, each]));
-    const { site, plan } = answer;
-    const unweighed = [...own.values()].filter((each) => !each.places).map((each) => each.id);
-    const weighed = new Map((await this.#weigh(answer, unweighed)).map(({ id, places }) => [id, places]));
+  async #present(ordering: Ordering, match: Match, found: Found[], hits: Map<Found, Hit>): Promise<void> {
+    const own = new Map(found.filter((each) => each.match === match).map((each) => [each.id, each]));
+    if (own.size === 0) return;
+    const { site, plan } = match;
+    const unweighed = [...own.values()].filter((each) => !each.weighed).map((each) => each.id);
+    const late = await ordering.weigh(match, unweighed);
     const wanted = wantedOf(plan.words);
     const pieces = plan.words.flatMap(inPieces);
     for (const head of await readHeads(this.#sql, site.id, [...own.keys()])) {
       const each = own.get(head.id) as Found;
-      let hit = await presentHit(this.#sql, site, head, each.places ?? weighed.get(head.id) ?? [], wanted);
+      const weighed = each.weighed ?? late.get(head.id);
+      if (!weighed) continue;
+      const lexicon = lexiconFor(weighed.stemming);
+      let hit = await presentHit(this.#sql, site, head, weighed.places, wanted, lexicon);
       if (hit.highlights.length === 0 && pieces.length > plan.words.length) {
-        const [byPieces] = await this.#weigh(answer, [head.id], pieces);
-        hit = await presentHit(this.#sql, site, head, byPieces?.places ?? [], wantedOf(pieces));
+        const places = (await ordering.weigh(match, [head.id], pieces)).get(head.id)?.places ?? [];
+        hit = await presentHit(this.#sql, site, head, places, wantedOf(pieces), lexicon);
       }
       hits.set(each, hit);
     }

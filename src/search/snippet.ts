@@ -84,6 +84,16 @@ function endAfter(text: string, start: number): number {
   return space < 0 ? onCharacter(text, limit) : limit - 30 + space;
 }
 
+export function highlightsIn(text: string, wanted: Wanted, lexicon: Lexicon): Hit["highlights"] {
+  const highlights: Hit["highlights"] = [];
+  for (const { start, end } of matchesIn(text, 0, wanted, lexicon)) {
+    const last = highlights.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else highlights.push([start, end]);
+  }
+  return highlights;
+}
+
 /** A few lines around the best match in the passage at `from`; without a match, the lines that start there. */
 export function makeSnippet(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Snippet {
   const matches = matchesIn(text, from, wanted, lexicon);
@@ -91,14 +101,8 @@ export function makeSnippet(text: string, from: number, wanted: Wanted, lexicon:
   const { start, cut } = startBefore(text, best?.start ?? from);
   const end = endAfter(text, start);
   const opening = cut ? "…" : "";
-  const shift = opening.length - start;
-  const highlights: Hit["highlights"] = [];
-  // The window can reach past the stretch that was searched, on either side.
-  for (const match of matchesIn(text.slice(0, end), start, wanted, lexicon)) {
-    const last = highlights.at(-1);
-    if (last && match.start + shift <= last[1]) last[1] = Math.max(last[1], match.end + shift);
-    else highlights.push([match.start + shift, match.end + shift]);
-  }
   const closing = end < text.length && text[end] !== "\n" ? "…" : "";
-  return { snippet: (opening + text.slice(start, end).replaceAll("\n", " ") + closing).trimEnd(), highlights };
+  const snippet = (opening + text.slice(start, end).replaceAll("\n", " ") + closing).trimEnd();
+  // The window can reach past the stretch that was searched, on either side.
+  return { snippet, highlights: highlightsIn(snippet, wanted, lexicon) };
 }

@@ -1,8 +1,15 @@
+import type { SearchSettings } from "../site/search-settings.js";
+
 export interface SearchSite {
   id: number;
   name: string;
   /** Changes whenever the site's index does. */
   version: number;
+  /** The path that sections lie below: "/" by default. */
+  folder?: string;
+  /** What a best bet's path is relative to. */
+  origin?: string | undefined;
+  settings?: SearchSettings | undefined;
 }
 
 /**
@@ -59,7 +66,7 @@ export interface SearchResult {
   /** Matching pages. Paging reaches every one of them. */
   total: number;
   hits: Hit[];
-  /** The query with its spelling mended, when that is what was searched for, or finds much more. */
+  /** The query with its spelling mended. It is set when the query as typed finds nothing: the hits are then for this. */
   didYouMean?: string;
   /** For each filter asked for, its commonest values among the matches, counted as if it were not itself applied. */
   facets?: Record<string, FacetValue[]>;

@@ -39,8 +39,8 @@ function fold(lower: string): string {
 }
 
 /** FNV-1a, mixed so that any of its bits will do. */
-export function hashOf(term: string): number {
-  let hash = 0x811c9dc5 | 0;
+export function hashOf(term: string, seed = 0): number {
+  let hash = 0x811c9dc5 ^ seed;
   for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
   hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
   return (hash ^ (hash >>> 13)) & 0x3fffffff;

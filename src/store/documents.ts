@@ -135,6 +135,11 @@ export async function readHeads(sql: Sql, siteId: number, ids: number[]): Promis
   return rows.map(unpackHead);
 }
 
+export async function readHeadAt(sql: Sql, siteId: number, url: string): Promise<DocumentHead | undefined> {
+  const select = "SELECT id, url, title, metadata FROM documents WHERE site_id = ? AND url = ?";
+  return (await sql.all<HeadRow>(select, siteId, url)).map(unpackHead)[0];
+}
+
 /** The part that holds this offset of the document's text. */
 export async function readPart(sql: Sql, siteId: number, id: number, offset: number): Promise<Part | undefined> {
   const [row] = await sql.all<PartRow>(

@@ -44,10 +44,10 @@ test("phrases and exclusions narrow a query", () =>
     },
   ));
 
-test("the last word is completed only when it finds nothing as it is", () =>
+test("the last word is completed when it finds little as it is", () =>
   expectPages(
     { a: "running a car", b: "carpet", c: "item10", d: "create index", e: "create val_ind" },
-    { runni: "a", carp: "b", car: "a", "carp ": "", "runni car": "", item1: "", "create ind": "d e", '"carp"': "" },
+    { runni: "a", carp: "b", car: "a b", "car ": "a", "carp ": "", "runni car": "", item1: "", "create ind": "d e", '"carp"': "" },
   ));
 
 test("a rare completion is found when the other words call for it", () => {
@@ -76,7 +76,7 @@ test("identifiers are found whole and by their parts", async () => {
       activities: "b",
       "c++": "c",
       "C#": "e",
-      c: "d",
+      "c ": "d",
       ".NET": "c",
       ".length": "e",
     },
@@ -197,10 +197,14 @@ test("any string is a valid query, on any text", async () => {
 test("an overlong query and bad paging are refused by name", async () => {
   const bad = [
     { query: "a".repeat(LIMITS.queryChars + 1) },
-    { limit: 0 },
+    { limit: -1 },
     { limit: 1.5 },
     { limit: 1e9 },
     { offset: -1 },
+    { sort: "size" },
+    { facets: "type" },
+    { filters: { type: [1] } },
+    { filters: { type: Array(101).fill("a") } },
   ];
   for (const request of bad) {
     await assert.rejects(

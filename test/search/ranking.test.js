@@ -78,6 +78,9 @@ test("a hit shows the best passage of a long page and names its section", async 
       [8, 14],
     ],
     section: { heading: "Savanna 🦓", anchor: "savanna" },
+    titleHighlights: [],
+    headingHighlights: [],
+    fields: { language: ["en"], type: ["html"] },
   });
   assert.equal((await indexed.search("opening")).hits[0].section, null);
 });
@@ -120,11 +123,11 @@ test("paging over several sites reaches every hit once, whatever the page size",
   assert.deepEqual(await walk(37), whole);
 });
 
-test("an exact match on one site keeps another from completing the word", async () => {
-  const sites = [await site({ a: "carpet" }), await site({ b: "car" }), { id: 9999, name: "uncrawled", version: 0 }];
+test("the word as typed on one site comes before its completion on another", async () => {
+  const sites = [await site({ a: { title: "Carpet" } }), await site({ b: "car" }), { id: 9999, name: "uncrawled", version: 0 }];
   const { hits } = await searcher.search(sites, { query: "car" });
   assert.deepEqual(
     hits.map((hit) => hit.site),
-    [sites[1].name],
+    [sites[1].name, sites[0].name],
   );
 });

@@ -1,0 +1,52 @@
+import type { Sql } from "../store/sql.js";
+import type { Clause, Engine } from "./engine.js";
+import { lexiconFor } from "./lexicon.js";
+import type { IndexedSite, Matcher } from "./matcher.js";
+import { UNSPACED } from "./words.js";
+import { spellingOf, writtenAs } from "./written.js";
+
+interface Ending {
+  site: IndexedSite;
+  term: string;
+  clause: Clause;
+  score: number;
+}
+
+/** A page that has the word straight after the one before counts as this many that have it anywhere. */
+const ADJACENT_WORTH = 20;
+/** Several terms may be forms of one word, so more are looked at than are wanted. */
+const SPARE = 3;
+
+/** The query with its last word finished in the likeliest ways, each as a page that has the other words writes it. */
+export async function completeQuery(
+  sql: Sql,
+  engine: Engine,
+  text: string,
+  { query, planners }: Matcher,
+  limit: number,
+): Promise<string[]> {
+  const typed = query.wanted.at(-1)?.words.at(-1) ?? "";
+  const beginning = query.name.at(-1) ?? "";
+  if (!query.unfinished || !text.endsWith(typed) || UNSPACED.test(typed)) return [];
+  const endings: Ending[] = [];
+  for (const [site, planner] of planners) {
+    const ways = await planner.endings();
+    const pagesWith = (clauses: Clause[]) => engine.frequencies(site.id, clauses);
+    const anywhere = await pagesWith(ways.map((way) => way.anywhere));
+    const found = ways.map((way, at) => ({ ...way, pages: anywhere[at] ?? 0 })).filter(({ pages }) => pages > 0);
+    const adjacent = await pagesWith(found.flatMap((way) => way.adjacent ?? []));
+    for (const [at, way] of found.entries()) {
+      const clause = (adjacent[at] && way.adjacent) || way.anywhere;
+      endings.push({ site, term: way.term, clause, score: way.pages + ADJACENT_WORTH * (adjacent[at] ?? 0) });
+    }
+  }
+  const byStem = new Map<string, string>();
+  const enough = ({ form }: { form: string }) => form.startsWith(beginning);
+  for (const { site, term, clause } of endings.sort((a, b) => b.score - a.score).slice(0, limit * SPARE)) {
+    if (byStem.size === limit) break;
+    if (site.statistics.stemmings.some((name) => byStem.has(lexiconFor(name).word(term).term))) continue;
+    const word = (await writtenAs(sql, engine, site, { terms: [term], clause, enough })).find(enough);
+    if (word && !byStem.has(word.term)) byStem.set(word.term, text.slice(0, -typed.length) + spellingOf(word));
+  }
+  return [...new Set(byStem.values())];
+}
