@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { clientOf } from "../../dist/server/address.js";
 import { RateLimiter } from "../../dist/server/rate-limit.js";
-import { cli, page, setUp } from "../support/site.js";
+import { cli, page, setUp, startCli, until } from "../support/site.js";
 import { listen, serveSites, titles } from "./served.js";
 
 const { ask, url, freshdex, docs, shop, staff, key, data } = await serveSites({ after });
@@ -158,4 +158,12 @@ test("a bucket refills with time, and only clients long unheard from are forgott
     assert.equal(limiter.take("busy", 60_000), 60);
   }
   assert.equal(limiter.take("quiet", 60_000), 0);
+});
+
+test("serve passes its flags on to the server", async (t) => {
+  const flags = ["--port", "0", "--rate-limit", "1", "--public-url", "search.example/find", "--trust-proxy"];
+  const { output } = startCli(t, data, ["serve", "--data", data, "--json", ...flags]);
+  const served = JSON.parse(await until(() => output.stdout)).url;
+  assert.equal((await fetch(`${served}/find/api/search?q=tea`)).status, 200);
+  assert.equal((await fetch(`${served}/find/api/search?q=tea`)).status, 429);
 });

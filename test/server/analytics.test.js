@@ -19,7 +19,7 @@ test("searches, misses and clicks are counted by site, without the keystrokes th
   await search("malty", "", { "x-forwarded-for": "192.0.2.1" });
   await search("malty tea", "&offset=10");
   clock.aheadMs += 4_000;
-  for (const typed of ["malty tea leaves", " MALTY  tea", "ㅎ".normalize("NFKD"), "하", "한", "하", ""])
+  for (const typed of ["malty tea water", " MALTY  tea", "ㅎ".normalize("NFKD"), "하", "한", "하", ""])
     await search(typed);
   const requests = [
     { indexName: "docs", query: "sencha" },
@@ -38,7 +38,7 @@ test("searches, misses and clicks are counted by site, without the keystrokes th
   assert.deepEqual(counts(report.queries), {
     "malty tea": 2,
     malty: 1,
-    "malty tea leaves": 1,
+    "malty tea water": 1,
     한: 1,
     sencha: 1,
     qqqq: 1,

@@ -2,11 +2,12 @@
 // would leave pages out are honoured or refused, never ignored.
 import * as z from "zod/mini";
 import { UsageError } from "../../errors.js";
+import { LIMITS } from "../../limits.js";
 import type { Filters } from "../../search/types.js";
 import { checked } from "../api/input.js";
 import { about } from "../api/openapi.js";
 import { filtersOf } from "../api/search-routes.js";
-import { between, listOf, MOST_HITS, queryText } from "../api/search-schemas.js";
+import { between, listOf, queryText } from "../api/search-schemas.js";
 
 const tag = z.string().check(z.maxLength(100));
 const oneOrList = z.union([queryText, listOf(queryText)]);
@@ -16,9 +17,9 @@ export const algoliaRequest = z.looseObject({
   params: about(z.optional(z.string()), "Any of the other fields, URL-encoded, as version 4 clients send them."),
   query: z._default(queryText, ""),
   page: z._default(between(0, 1e6), 0),
-  hitsPerPage: z._default(between(0, MOST_HITS), 20),
+  hitsPerPage: z._default(between(0, LIMITS.hits), 20),
   offset: z.optional(between(0, 1e9)),
-  length: z.optional(between(0, MOST_HITS)),
+  length: z.optional(between(0, LIMITS.hits)),
   facets: z._default(oneOrList, []),
   facetFilters: z._default(z.union([queryText, listOf(oneOrList)]), []),
   maxValuesPerFacet: z._default(between(0, 1e6), 100),

@@ -4,7 +4,6 @@ import { LIMITS } from "../../limits.js";
 import type { FacetValue } from "../../search/types.js";
 import { type SiteChooser, searcher } from "../access.js";
 import type { Api } from "../api/api.js";
-import { MOST_HITS } from "../api/search-schemas.js";
 import type { Backend } from "../backend.js";
 import type { Exchange, Services } from "../context.js";
 import { Marker, recordOf } from "./hits.js";
@@ -88,8 +87,8 @@ export function addAlgoliaRoutes(api: Api, { backend, charge }: Services): void 
     reply: z.object({ results: z.array(result) }),
     async handle({ c, grant, body }) {
       const requests = body.requests.map(completeRequest);
-      if (requests.reduce((sum, { length, hitsPerPage }) => sum + (length ?? hitsPerPage), 0) > MOST_HITS) {
-        throw new UsageError(`hitsPerPage: ask for at most ${MOST_HITS} hits in all.`);
+      if (requests.reduce((sum, { length, hitsPerPage }) => sum + (length ?? hitsPerPage), 0) > LIMITS.hits) {
+        throw new UsageError(`hitsPerPage: ask for at most ${LIMITS.hits} hits in all.`);
       }
       charge(c, Math.max(0, requests.length - 1));
       const results = [];

@@ -42,15 +42,16 @@ export function typedParameters(fields: [string, JsonSchema][], given: Record<st
 export async function readJson(incoming: IncomingMessage, mostBytes: number): Promise<unknown> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  // The socket has to outlive a refusal, to carry it.
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    if (bytes > mostBytes) throw new HTTPException(413, { message: `body: send at most ${mostBytes} bytes.` });
-    chunks.push(chunk);
-  }
   try {
+    // The socket has to outlive a refusal, to carry it.
+    for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+      bytes += chunk.length;
+      if (bytes > mostBytes) throw new HTTPException(413, { message: `body: send at most ${mostBytes} bytes.` });
+      chunks.push(chunk);
+    }
     return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
   } catch (error) {
+    if (error instanceof HTTPException) throw error;
     throw new UsageError(`body: send JSON (${messageOf(error)}).`);
   }
 }

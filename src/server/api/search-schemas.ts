@@ -3,8 +3,6 @@ import { LIMITS } from "../../limits.js";
 import type { SearchResult, Suggestions } from "../../search/types.js";
 import { about } from "./openapi.js";
 
-export const MOST_HITS = 1_000;
-
 export const queryText = z.string().check(z.maxLength(LIMITS.queryChars));
 export const listOf = <Item extends z.ZodMiniType>(item: Item) => z.array(item).check(z.maxLength(LIMITS.listItems));
 export const between = (least: number, most: number) => z.int().check(z.gte(least), z.lte(most));
@@ -16,7 +14,7 @@ const asked = {
 
 export const searchQuery = z.object({
   ...asked,
-  limit: about(z._default(between(0, MOST_HITS), 10), "Hits to return; 0 for counts alone."),
+  limit: about(z._default(between(0, LIMITS.hits), 10), "Hits to return; 0 for counts alone."),
   offset: about(z._default(between(0, 1e9), 0), "Hits to skip."),
   filter: about(
     z._default(listOf(queryText.check(z.regex(/^[^:]+:./, "write it as NAME:VALUE, such as language:en"))), []),
