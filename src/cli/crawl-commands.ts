@@ -8,8 +8,6 @@ import { action, type Invocation, repeatable, showReport, stopSignal, wholeNumbe
 import { formatProgress } from "./format.js";
 import { log, showLive } from "./terminal.js";
 
-const HEAL_EVERY_MS = 3 * 60_000;
-
 function addSiteFlags(command: Command): Command {
   return command
     .option("--site <name>", "the site's name (default: made from its URL)")
@@ -77,15 +75,21 @@ async function serve(invocation: Invocation<Flags & ServerOptions>): Promise<voi
   const server = await startServer(freshdex, { port, host, publicUrl, rateLimit, trustProxy });
   await show({ url: server.url }, ({ url }) => `Search is at ${url}/`);
 
-  const healer = setInterval(async () => {
-    try {
-      for (const report of await freshdex.heal()) await showReport(invocation, report);
-    } catch (error) {
-      log(`Held pages could not be checked: ${messageOf(error)}`);
-    }
-  }, HEAL_EVERY_MS);
+  freshdex.onReport((report) => {
+    const isRoutine = report.mode === "adaptive" || report.mode === "notify";
+    const isNews = report.outcome !== "complete" || report.added + report.updated + report.removed > 0;
+    if (!isRoutine || isNews) void showReport(invocation, report);
+  });
+  const keepFresh = (): Promise<void> => freshdex.keepFresh({ onError: log });
   try {
-    if (namesOne) await showReport(invocation, await freshdex.crawl(args[0], { ...flags, signal, onProgress }));
+    // The schedule starts once this run has its site, or it would start the same run.
+    const showAndKeep = (progress: Progress): void => {
+      onProgress(progress);
+      void keepFresh();
+    };
+    const report = namesOne && (await freshdex.crawl(args[0], { ...flags, signal, onProgress: showAndKeep }));
+    if (report && report.outcome === "locked") log(report.message);
+    await keepFresh();
     for (const { name } of (await freshdex.sites()).filter((site) => site.private)) {
       log(
         `${name} is private. Search it with the key that "freshdex key search ${name}" prints: ${server.url}/?key=KEY`,
@@ -93,10 +97,10 @@ async function serve(invocation: Invocation<Flags & ServerOptions>): Promise<voi
     }
     if (namesOne && !signal.aborted) log(`Serving ${server.url}/ until Ctrl-C.`);
     await stopped;
-    process.exitCode = 0;
   } finally {
-    clearInterval(healer);
     await server.close();
+    await freshdex.close();
+    process.exitCode = 0;
   }
 }
 

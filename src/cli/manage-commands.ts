@@ -7,11 +7,11 @@ export function addManageCommands(program: Command): void {
     program
       .command("key")
       .description("print the admin token or a site's key")
-      .addArgument(new Argument("<use>").choices(["admin", "search"]))
+      .addArgument(new Argument("<use>").choices(["admin", "search", "notify"]))
       .argument("[site]")
       .option("--renew", "make a new one, which ends the old"),
     async ({ freshdex: { keys }, args: [use, site], flags, show }) => {
-      const key = use === "search" ? await keys.forSite(use, site, flags) : await keys.admin(flags);
+      const key = use === "search" || use === "notify" ? await keys.forSite(use, site, flags) : await keys.admin(flags);
       await show({ key }, () => key);
     },
   );

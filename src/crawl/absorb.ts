@@ -9,7 +9,8 @@ import type { Node } from "./graph.js";
 import { headersToKeep, interpret, isStale, type Observation, type Read, signatureOf } from "./observe.js";
 import type { PageContent } from "./read-page.js";
 
-export async function absorb(run: Run, node: Node, seen: Observation): Promise<void> {
+/** `believes`: an edit is taken at once, however doubtful. */
+export async function absorb(run: Run, node: Node, seen: Observation, believes = false): Promise<void> {
   const { pages } = run;
   switch (seen.kind) {
     case "failure":
@@ -22,7 +23,7 @@ export async function absorb(run: Run, node: Node, seen: Observation): Promise<v
       return pages.checked(node, node.indexed && !node.staged ? `it is unchanged (${sign})` : node.reason);
     }
     case "read":
-      return absorbDownload(run, node, seen);
+      return absorbDownload(run, node, seen, believes);
     case "redirect":
       pages.setAbsent(node, "redirect", seen.target);
       return pages.checked(node, seen.reason);
@@ -57,16 +58,20 @@ function likenessOf(content: PageContent): string {
   return content.hasText ? content.fingerprint : EMPTY;
 }
 
-async function absorbDownload(run: Run, node: Node, read: Read): Promise<void> {
+async function absorbDownload(run: Run, node: Node, read: Read, believes: boolean): Promise<void> {
   const { pages } = run;
+  const { fetchSequence } = node;
   const { content, headers } = read;
   const differs = content !== null && node.copy !== null && content.fingerprint !== node.copy;
-  const overruled = run.force || node.hold || node.staged || isStale(run, node);
+  const overruled = run.force || run.notified.has(node) || node.hold || node.staged || isStale(run, node);
   const download = { lastModified: headers["last-modified"], size: content?.size ?? 0 };
   const waived = differs && !overruled ? waiver(node, download, run.settings.reindex, run.now()) : null;
   const template = run.ledger.memory.template ?? {};
-  const edit = differs && !waived && judgeEdit(await run.session.blocks(node.id, "copy"), content.blocks, template);
+  const edit =
+    differs && !waived && !believes && judgeEdit(await run.session.blocks(node.id, "copy"), content.blocks, template);
   const waits = edit === "doubtful" || edit === "emptied";
+
+  if (node.fetchSequence !== fetchSequence) return;
 
   // No await from here on: validators must commit together with the content that they stand for.
   pages.checked(node, node.indexed ? `its content is unchanged${run.trust.remark(node)}` : node.reason);
@@ -86,10 +91,13 @@ async function absorbDownload(run: Run, node: Node, read: Read): Promise<void> {
 
 /** Extracts a stored body again. Null, with the failure noted, if that gives no page. */
 export async function readStored(space: Workspace, node: Node, slot: Slot): Promise<{ read: Read; body: Body } | null> {
+  const { fetchSequence } = node;
   const body = await space.session.body(node.id, slot);
   const download =
     body && ({ kind: "download", headers: body.headers, bytes: body.compressed, compressed: true } as const);
   const seen = download && (await interpret(space, node, download));
+  // A notification has overtaken it.
+  if (node.fetchSequence !== fetchSequence) return null;
   if (body && seen?.kind === "read")
     return { read: seen, body: { ...body, blocks: seen.content?.blocks ?? body.blocks } };
   space.pages.fail(node, `its stored copy cannot be read: ${seen && "reason" in seen ? seen.reason : "it is missing"}`);
@@ -126,6 +134,7 @@ export async function refreshExtraction(space: Workspace, node: Node): Promise<v
 export async function promote(space: Workspace, node: Node): Promise<void> {
   const stored = await readStored(space, node, "staged");
   if (!stored) return;
+  await space.graph.fetchUrls(stored.read.links?.urls ?? []);
   takeReading(space, node, stored.read);
   const { content } = stored.read;
   if (content?.fingerprint === node.indexed)

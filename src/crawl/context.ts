@@ -26,6 +26,8 @@ export interface Workspace {
   scope: Scope;
   /** Aborted when the run is stopped or can no longer write. */
   signal: AbortSignal;
+  /** Notified URLs that are being fetched now. */
+  beingNotified: Map<Node, Promise<void>>;
   startedAt: number;
   now: () => number;
 }
@@ -48,5 +50,12 @@ export interface Run extends Workspace {
   traps: Map<string, ReportedTrap>;
   /** The exact gists that URLs which cannot exist have shown. */
   notFoundProbes: Map<string, Promise<string | null | undefined>>;
+  /** Fetched for a notification during this run, which must not sweep them. */
+  notified: Set<Node>;
+  /** The requests that an adaptive run may make, and the known URLs that it has chosen. */
+  budget: number;
+  due: Map<Node, "conditional" | "unconditional">;
+  /** URLs that a sitemap has just stopped listing. */
+  delisted: Set<Node>;
   notModified: number;
 }

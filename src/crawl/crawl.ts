@@ -2,19 +2,22 @@
 
 import { isADayLater } from "../freshness/guard.js";
 import type { Mode } from "../freshness/request.js";
+import type { LastFullRun } from "../freshness/schedule.js";
 import type { Run } from "./context.js";
 import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.js";
 import { updateInlinks } from "./inlinks.js";
-import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
+import type { Conclusion, Job, Tools } from "./job.js";
 import { settleLosses } from "./losses.js";
 import { learnNotFound } from "./not-found.js";
+import { openLane } from "./notified.js";
 import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
-import { aftermath, countChanges, type Progress, type RunReport, summarize } from "./report.js";
+import { aftermath, BY_OWNER, countChanges, type Progress, type RunReport, summarize } from "./report.js";
+import { revisit } from "./revisit.js";
 import { lookAgain } from "./second-look.js";
 import { readSitemaps } from "./sitemaps.js";
-import { startRun } from "./start-run.js";
+import { runOnline } from "./start-run.js";
 import { Walk } from "./walk.js";
 
 export interface CrawlJob extends Job {
@@ -57,6 +60,7 @@ async function begin(run: Run): Promise<Entrance> {
   };
   markPrivate();
   ledger.memory.adjustsResults = plugins.has("results");
+  ledger.memory.pluginSignature = plugins.abilities.signature;
   if (mode === "full") ledger.memory.interruptedAt ??= run.startedAt;
   applyScope(run);
   const entrance = await (mode === "none" ? enterStored(run) : enter(run));
@@ -71,7 +75,7 @@ async function begin(run: Run): Promise<Entrance> {
   return entrance;
 }
 
-async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion> {
+async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: EventTarget): Promise<Conclusion> {
   const { graph, settings, signal, fetcher, mode } = run;
   const sitePages = graph.filter((node) => node.before).length;
   if (mode !== "none" && (sitePages === 0 || run.force)) run.pool.warm();
@@ -92,7 +96,13 @@ async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion
   // A listener's fault must not end the run, or its process.
   const ticker = setInterval(() => showProgress().catch(() => clearInterval(ticker)), PROGRESS_MS);
   try {
-    await lookAgain(run, walk, sitePages);
+    const lane = dryRun || mode === "none" || entrance.starts.length === 0 ? null : openLane(run, bell);
+    try {
+      if (mode === "adaptive") await revisit(run, walk);
+      await lookAgain(run, walk, sitePages);
+    } finally {
+      await lane?.close();
+    }
     if (walk.halted) obstacles.push(walk.halted);
     if (run.plugins.broken) obstacles.push(`The run was cut short: ${run.plugins.broken}.`);
     const complete = obstacles.length === 0;
@@ -108,21 +118,34 @@ async function crawlSite(run: Run, { onProgress }: CrawlJob): Promise<Conclusion
   if (mode === "full") run.ledger.memory.interruptedAt = undefined;
   const traps = [...run.traps.values()].slice(0, REPORTED_TRAPS);
   if (obstacles.length === 0) {
-    if (mode !== "none") run.ledger.memory.rendered = settings.render;
+    if (mode === "full" || mode === "minimal") run.ledger.memory.rendered = settings.render;
     const message = summarize(graph, countChanges(graph), traps, settings.render);
     return { outcome: "complete", message, ...(traps.length > 0 && { traps }) };
   }
   return { outcome, message: [...obstacles, ...aftermath(graph, settings.name)].join(" ") };
 }
 
-export function crawl(tools: Tools, job: CrawlJob): Promise<RunReport> {
-  return runJob(tools, job, async (space, traffic) => {
-    const run = await startRun(space, job.mode, job.force);
-    try {
-      return await crawlSite(run, job);
-    } finally {
-      Object.assign(traffic, run.fetcher.totals, { notModified: run.notModified });
-      await run.fetcher.close();
+/** Leaves in the site's memory what the schedule goes by. */
+async function timed(run: Run, job: CrawlJob, work: () => Promise<Conclusion>): Promise<Conclusion> {
+  const { memory } = run.ledger;
+  const { startedAt, mode } = run;
+  if (mode === "full") memory.lastFull = { startedAt };
+  let ending: LastFullRun["ending"] = "troubled";
+  try {
+    const conclusion = await work();
+    if (conclusion.outcome === "complete") ending = "complete";
+    return conclusion;
+  } finally {
+    if (job.signal.aborted && ending !== "complete") ending = job.signal.reason === BY_OWNER ? BY_OWNER : "interrupted";
+    if (mode === "full") memory.lastFull = { startedAt, endedAt: run.now(), ending };
+    if (mode === "full" && ending === "complete") memory.completeAt = startedAt;
+    if (mode === "adaptive") {
+      memory.credit = { requests: run.budget - run.fetcher.totals.requests, at: startedAt };
+      memory.adaptiveMs = run.now() - startedAt;
     }
-  });
+  }
+}
+
+export function crawl(tools: Tools, job: CrawlJob): Promise<RunReport> {
+  return runOnline(tools, job, job.mode, job.force, (run) => timed(run, job, () => crawlSite(run, job, tools.bell)));
 }

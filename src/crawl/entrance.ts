@@ -79,6 +79,7 @@ async function followChain(run: Run, start: Node, home: Home | undefined): Promi
         ? { kind: "refused", start, reason: `it redirects to the sign-in page ${reply.target}` }
         : { kind: "moved", start, reason: `it redirects to ${reply.target}. To index that, make it the start URL` };
     }
+    await run.graph.fetchUrls([reply.target]);
     node = run.graph.intern(reply.target);
   }
   return { kind: "down", start, reason: `it redirects more than the limit of ${LIMITS.redirects} times` };

@@ -31,26 +31,55 @@ export function looseNode(url: string): Node {
   return toNode(newRecord(0, url));
 }
 
-/** A sitemap counts as linked from a start URL, so its entries lie two links deep. */
-export const SITEMAP_DEPTH = 1;
+/** A sitemap or notified page counts as linked from a start URL, so a sitemap's entries lie two links deep. */
+export const ROOT_DEPTH = 1;
 
-/** Every URL of a site, in memory for one run. It holds no page text. */
+export function rootDepthOf({ supplier }: Node): number {
+  return supplier === "start" || supplier === "source" ? 0 : ROOT_DEPTH;
+}
+
+/** The URLs of a site, in memory for one run. It holds no page text. */
 export class Graph {
   readonly #byId: (Node | undefined)[] = [undefined];
   readonly #byUrl = new Map<string, Node>();
+  readonly #session: Session;
   readonly #onNew: (node: Node) => void;
+  #size = 1;
+  #whole = false;
 
-  constructor(onNew: (node: Node) => void) {
+  constructor(session: Session, onNew: (node: Node) => void) {
+    this.#session = session;
     this.#onNew = onNew;
   }
 
-  async load(session: Session): Promise<void> {
-    for await (const records of session.allUrls()) for (const record of records) this.#add(toNode(record));
+  async load(): Promise<void> {
+    for await (const records of this.#session.allUrls()) this.#take(records);
+    this.#whole = true;
+  }
+
+  /** For work on a few URLs. Each must then be fetched, by URL or id, before it is asked for or interned. */
+  async loadOnDemand(): Promise<void> {
+    this.#size = (await this.#session.highestUrlId()) + 1;
+  }
+
+  async fetchUrls(urls: readonly string[]): Promise<void> {
+    const missing = this.#whole ? [] : urls.filter((url) => !this.find(url));
+    if (missing.length > 0) this.#take(await this.#session.urlsByUrl(missing));
+  }
+
+  async fetchIds(ids: readonly number[]): Promise<void> {
+    const missing = this.#whole ? [] : ids.filter((id) => !this.get(id));
+    if (missing.length > 0) this.#take(await this.#session.urlsById(missing));
+  }
+
+  /** These URLs, with those that they may be duplicates of or stand for. */
+  async withRelatives(nodes: readonly Node[]): Promise<Node[]> {
+    return [...new Set([...nodes, ...this.#take(await this.#session.relativesOf(nodes))])];
   }
 
   /** One more than the highest id. */
   get size(): number {
-    return this.#byId.length;
+    return this.#size;
   }
 
   nodes(): IterableIterator<Node> {
@@ -92,9 +121,15 @@ export class Graph {
     return node ?? null;
   }
 
-  #add(node: Node): void {
-    while (this.#byId.length < node.id) this.#byId.push(undefined);
+  /** What is already in memory is newer than the store. */
+  #take(records: UrlRecord[]): Node[] {
+    return records.map((record) => this.get(record.id) ?? this.#add(toNode(record)));
+  }
+
+  #add(node: Node): Node {
+    this.#size = Math.max(this.#size, node.id + 1);
     this.#byId[node.id] = node;
     this.#byUrl.set(node.url, node);
+    return node;
   }
 }

@@ -8,7 +8,7 @@ import { carryOut, withoutHoldNote } from "./losses.js";
 import { observe } from "./not-found.js";
 import { reconcile } from "./reconcile.js";
 import { countChanges, plural, type RunReport } from "./report.js";
-import { startRun } from "./start-run.js";
+import { runOnline } from "./start-run.js";
 
 const SAMPLE_PAGES = 3;
 
@@ -40,16 +40,11 @@ async function isBack(run: Run, held: Node): Promise<boolean> {
 /** Asks for a few of the held pages, and changes nothing. True if a crawl would now release some. */
 export async function heldPagesAreBack(tools: Tools, job: Job): Promise<boolean> {
   let back = false;
-  await runJob(tools, { ...job, dryRun: true }, async (space) => {
-    const run = await startRun(space, "full", false);
-    const held = space.graph.filter((node) => node.hold && node.supplier !== "source");
-    try {
-      for (let tries = 0; tries < SAMPLE_PAGES && held.length > 0 && !back; tries++) {
-        const [node] = held.splice(Math.floor(Math.random() * held.length), 1);
-        back = node !== undefined && (await isBack(run, node));
-      }
-    } finally {
-      await run.fetcher.close();
+  await runOnline(tools, { ...job, dryRun: true }, "full", false, async (run) => {
+    const held = run.graph.filter((node) => node.hold && node.supplier !== "source");
+    for (let tries = 0; tries < SAMPLE_PAGES && held.length > 0 && !back; tries++) {
+      const [node] = held.splice(Math.floor(Math.random() * held.length), 1);
+      back = node !== undefined && (await isBack(run, node));
     }
     return { outcome: "complete", message: "" };
   });

@@ -3,7 +3,7 @@
 import { messageOf } from "../errors.js";
 import type { SiteSettings } from "../site/settings.js";
 import type { Session } from "../store/session.js";
-import type { Store } from "../store/store.js";
+import type { Purpose, Store } from "../store/store.js";
 import type { Workspace } from "./context.js";
 import { scopeOf } from "./entrance.js";
 import { Graph } from "./graph.js";
@@ -19,12 +19,13 @@ export interface Tools {
   store: Store;
   pool: ReadPool;
   now: () => number;
+  /** Gets an event, named after the site, when this process has queued notifications for it. */
+  bell: EventTarget;
 }
 
-export interface Job {
+export interface Job extends Purpose {
   settings: SiteSettings;
   fromConfig: boolean;
-  mode: string;
   dryRun: boolean;
   signal: AbortSignal;
 }
@@ -46,11 +47,14 @@ function openWorkspace(tools: Tools, job: Job, session: Session, startedAt: numb
     committed: (batch) => job.dryRun || events.committed(batch),
     failed: (error) => broken.abort(error),
   });
-  const graph = new Graph((node) => ledger.save(node));
+  const graph = new Graph(session, (node) => ledger.save(node));
   const pages = new Pages(graph, ledger, now);
   const signal = AbortSignal.any([job.signal, broken.signal]);
   const scope = scopeOf(settings, ledger.memory);
-  return [{ settings, session, graph, ledger, pages, pool, plugins, scope, signal, startedAt, now }, events];
+  return [
+    { settings, session, graph, ledger, pages, pool, plugins, scope, signal, beingNotified: new Map(), startedAt, now },
+    events,
+  ];
 }
 
 function failure(error: unknown): Conclusion {
@@ -68,7 +72,7 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     return { site: job.settings.name, mode: job.mode, ...conclusion, ...traffic, ...counts, durationMs };
   };
 
-  const opening = await (job.dryRun ? store.beginDry(job) : store.begin(job, job.mode, startedAt)).catch(failure);
+  const opening = await (job.dryRun ? store.beginDry(job) : store.begin(job, job, startedAt)).catch(failure);
   if ("outcome" in opening) return report(opening);
   if ("heldBy" in opening) return report({ outcome: "locked", message: `The site is busy with ${opening.heldBy}.` });
 
@@ -76,11 +80,11 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
   const [space, events] = openWorkspace(tools, job, session, startedAt);
   let result: RunReport;
   try {
-    await Promise.all([space.graph.load(session), space.plugins.load()]);
+    await Promise.all([job.brief ? space.graph.loadOnDemand() : space.graph.load(), space.plugins.load()]);
     const conclusion = await work(space, traffic);
     await space.ledger.flush();
     const counts = countChanges(space.graph);
-    if (!space.signal.aborted) await session.tidy(counts.removed);
+    if (!space.signal.aborted && !job.brief) await session.tidy(counts.removed);
     result = report(conclusion, counts);
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.

@@ -2,6 +2,7 @@ import type { UrlRecord } from "../freshness/record.js";
 import type { Body, BodyWrite, Slot } from "../store/bodies.js";
 import type { Outlinks } from "../store/links.js";
 import type { Change, LoggedError } from "../store/logs.js";
+import type { NoticeOutcome } from "../store/notifications.js";
 import type { Batch, Indexable, Inlinks, Session } from "../store/session.js";
 import type { SiteMemory } from "../store/sites.js";
 import type { Tally } from "./report.js";
@@ -9,6 +10,7 @@ import type { Tally } from "./report.js";
 /** A batch is committed at this age or weight: short for other writers, yet large enough to write fast. */
 const BATCH_MS = 300;
 const BATCH_BYTES = 2_000_000;
+const HURRY_MS = 10_000;
 const RECORD_BYTES = 400;
 
 export interface LedgerListener {
@@ -26,6 +28,7 @@ class Pending {
   readonly inlinks: Inlinks[] = [];
   readonly changes: Change[] = [];
   readonly errors: LoggedError[] = [];
+  readonly notices: NoticeOutcome[] = [];
   bytes = 0;
 }
 
@@ -46,6 +49,7 @@ export class Ledger {
   #timer: NodeJS.Timeout | undefined;
   #committing: Promise<void> = Promise.resolve();
   #commitQueued = false;
+  #hurriedUntil = 0;
 
   constructor(session: Session, listener: LedgerListener) {
     this.#session = session;
@@ -93,9 +97,26 @@ export class Ledger {
     this.#note(0).errors.push(error);
   }
 
+  notice(outcome: NoticeOutcome): void {
+    this.#note(0).notices.push(outcome);
+  }
+
+  /** Notifications are coming. They commit behind the batch before them, so batches are small for a while. */
+  hurry(): void {
+    this.#hurriedUntil = performance.now() + HURRY_MS;
+  }
+
+  get #hurried(): boolean {
+    return this.#hurriedUntil > 0 && performance.now() < this.#hurriedUntil;
+  }
+
+  get #batchBytes(): number {
+    return this.#hurried ? BATCH_BYTES / 8 : BATCH_BYTES;
+  }
+
   /** Set while the writer is behind. Waiting for it keeps memory flat. */
   get backlog(): Promise<void> | null {
-    return this.#pending.bytes > BATCH_BYTES ? this.flush() : null;
+    return this.#pending.bytes > this.#batchBytes ? this.flush() : null;
   }
 
   /** Resolves once all that has been noted is committed. After one failure, nothing more is written. */
@@ -111,7 +132,7 @@ export class Ledger {
   #note(bytes: number): Pending {
     this.#pending.bytes += bytes;
     this.#timer ??= setTimeout(() => void this.flush(), BATCH_MS).unref();
-    if (this.#pending.bytes > BATCH_BYTES / 2) void this.flush();
+    if (this.#pending.bytes > this.#batchBytes / 2) void this.flush();
     return this.#pending;
   }
 
@@ -138,7 +159,7 @@ export class Ledger {
       outlinks: [...pending.outlinks.values()],
       documents: [...pending.documents].map(([id, document]) => ({ id, document })),
       site: siteChanged ? { memory: this.memory, private: this.private } : null,
-      urgent: false,
+      urgent: this.#hurried,
     });
     for (const { kind } of pending.changes) this.tally[kind]++;
     this.tally.errors += pending.errors.length;

@@ -63,8 +63,8 @@ function discountMoves(graph: Graph, losses: PageLoss[]): void {
 }
 
 /** The pages that turned empty or alike in numbers that cannot be believed. */
-function standIns({ graph }: Workspace, { complete, sitePages }: Ending): Set<Node> {
-  const replaced = graph
+function standIns(graph: Graph, copies: Node[], { complete, sitePages }: Ending): Set<Node> {
+  const replaced = copies
     .filter((node) => node.copy && (node.staged || node.source === "site") && !targetFails(graph, node))
     .flatMap((node) => {
       const likeness = likenessOf(graph, node);
@@ -109,33 +109,19 @@ export function carryOut({ pages }: Workspace, node: Node, kind: Hold, cause: st
   else pages.erase(node, cause);
 }
 
+interface Findings {
+  copies: Node[];
+  suspect: Set<Node>;
+  unlinked: Set<Node>;
+  isLinked: (node: Node) => boolean;
+}
+
 /** Removes or holds what is gone, unlinked or replaced, and releases what has come back. */
-export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
+function rule(run: Run, { copies, suspect, unlinked, isLinked }: Findings, ending: Ending): void {
   const { graph, pages } = run;
-  const suspect = standIns(run, ending);
-  const linked = reach(graph, storedEntrance(run), {
-    exclusion: (node, depth) => exclusionOf(run, node, depth),
-    keepsCopyLinks: (node) => node.failed || suspect.has(node) || targetFails(graph, node),
-  });
-  const isLinked = (node: Node): boolean => (linked.depths[node.id] ?? -1) >= 0 && !linked.excluded.has(node);
-
-  for (const node of graph.filter((other) => other.copy && !other.source && other.supplier !== "source")) {
-    const barred = await barrier(run, node);
-    if (barred && barred.kind !== "failure") await absorb(run, node, barred);
-  }
-  const unlinked = new Set(
-    ending.sweeps
-      ? await unspared(
-          run,
-          graph.filter((node) => node.copy && !isLinked(node)),
-        )
-      : [],
-  );
-  if (run.signal.aborted) return linked;
-
   const losses: PageLoss[] = [];
   let standing = 0;
-  for (const node of graph.filter((other) => other.copy)) {
+  for (const node of copies.filter(({ copy }) => copy)) {
     const examined = node.source === "site" || unlinked.has(node);
     if (suspect.has(node)) {
       const cause = node.staged === EMPTY ? "it has turned empty" : "it now shows the same as many other pages";
@@ -156,6 +142,55 @@ export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
   for (const { node, kind, cause } of plan.hold) {
     pages.hold(node, kind, `${cause}; held because ${plan.reason}`, run.startedAt);
   }
+}
+
+/** For a few pages that have just been fetched. Nothing is swept. */
+export function settleSome(run: Run, nodes: Node[]): void {
+  const ending = { complete: true, sweeps: false, sitePages: run.session.site.pages };
+  const copies = nodes.filter(({ copy }) => copy);
+  rule(
+    run,
+    { copies, suspect: standIns(run.graph, copies, ending), unlinked: new Set(), isLinked: () => true },
+    ending,
+  );
+}
+
+/** Works out what the site links to now. A notified page that is linked has become an ordinary one. */
+function reachNow(run: Run, suspect: Set<Node>): Reach {
+  const { graph, pages } = run;
+  const reachFrom = (isRoot: (node: Node) => boolean): Reach =>
+    reach(graph, storedEntrance(run), {
+      exclusion: (node, depth) => exclusionOf(run, node, depth),
+      keepsCopyLinks: (node) => node.failed || suspect.has(node) || targetFails(graph, node),
+      isRoot,
+    });
+  const linked = reachFrom((node) => node.listed && node.supplier !== "notified");
+  for (const node of graph.filter(({ supplier }) => supplier === "notified")) {
+    const isGone = node.verdict === "missing" || node.verdict === "withdrawn";
+    if (isIn(linked, node) || (isGone && !node.copy)) pages.update(node, { supplier: null, listed: false });
+  }
+  const needsNoLink = (node: Node): boolean =>
+    node.supplier === "notified" || (run.notified.has(node) && !isIn(linked, node));
+  return graph.filter(needsNoLink).length === 0 ? linked : reachFrom((node) => node.listed || needsNoLink(node));
+}
+
+function isIn({ depths, excluded }: Reach, node: Node): boolean {
+  return (depths[node.id] ?? -1) >= 0 && !excluded.has(node);
+}
+
+export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
+  const copies = run.graph.filter(({ copy }) => copy);
+  const suspect = standIns(run.graph, copies, ending);
+  const linked = reachNow(run, suspect);
+  const isLinked = (node: Node): boolean => isIn(linked, node);
+  for (const node of copies.filter(({ source, supplier }) => !source && supplier !== "source")) {
+    const barred = await barrier(run, node);
+    if (barred && barred.kind !== "failure") await absorb(run, node, barred);
+  }
+  const unreached = ending.sweeps ? copies.filter((node) => node.copy && !isLinked(node)) : [];
+  const unlinked = new Set(unreached.length > 0 ? await unspared(run, unreached) : []);
+  if (run.signal.aborted) return linked;
+  rule(run, { copies, suspect, unlinked, isLinked }, ending);
   if (ending.sweeps) tidyRecords(run, linked);
   return linked;
 }

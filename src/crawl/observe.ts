@@ -76,9 +76,20 @@ export function planFor(run: Run, node: Node): RequestPlan {
   if (node.supplier === "source" && node.listed && !run.documents.has(node)) return { action: "from-store" };
   // The cached bytes of a page that was not rendered say nothing of what its scripts build.
   const unrendered = run.settings.render && !run.ledger.memory.rendered;
-  if (unrendered && mode !== "none") return { action: "unconditional" };
+  if (unrendered && (mode === "full" || mode === "minimal")) return { action: "unconditional" };
   const rules = run.settings.reindex;
-  return planRequest(node, { mode, force, rules, distance, interruptedAt, stale: isStale(run, node), now: run.now() });
+  const isNew = mode === "adaptive" && !node.verdict && !node.failed && run.fetcher.totals.requests < run.budget;
+  const due = run.due.get(node) ?? (isNew || run.entrance.has(node) ? "conditional" : undefined);
+  return planRequest(node, {
+    mode,
+    force,
+    rules,
+    distance,
+    due,
+    interruptedAt,
+    stale: isStale(run, node),
+    now: run.now(),
+  });
 }
 
 /** What keeps the URL from being requested: a plug-in, or robots.txt. */
@@ -110,7 +121,12 @@ async function askSite(run: Run, node: Node, conditional: boolean, url = node.ur
   const validators = conditional ? run.trust.headersFor(node) : null;
   const wantsBody = ({ "content-type": type }: ResponseHeaders): boolean =>
     isReadable(type, url) || hasParser(run, type);
-  const answer = await run.fetcher.fetch({ url, headers: validators ?? {}, wantsBody });
+  const answer = await run.fetcher.fetch({
+    url,
+    headers: validators ?? {},
+    wantsBody,
+    urgent: run.beingNotified.has(node),
+  });
   if (answer.kind === "failure") return { kind: "failure", reason: answer.message };
   const { headers, body } = answer;
   const meaning = meaningOf(url, answer);
@@ -171,6 +187,7 @@ export async function interpret(space: Workspace, node: Node, reply: Reply): Pro
       followOnly: followOnly(space, node),
       knownLinksHash: node.linksHash,
       indexed: node.indexed,
+      urgent: space.beingNotified.has(node),
     });
     return reading.kind === "read" ? { ...reading, headers } : reading;
   } catch (error) {

@@ -46,7 +46,9 @@ export class Pages {
   }
 
   setLinks(node: Node, { hash, urls, textLinks, texts, canonical }: PageLinks): void {
+    const known = this.#graph.size;
     const targets = urls.map((url) => this.#graph.intern(url).id);
+    if (node.linksHash !== null && this.#graph.size > known) node.finds++;
     if (targets.length > 0 || node.links) this.#ledger.outlinks({ id: node.id, targets, texts });
     this.update(node, {
       links: packIds(targets),
@@ -124,6 +126,7 @@ export class Pages {
     this.unindex(node, reason);
     this.dropStaged(node);
     if (node.copy) this.#ledger.body(node.id, "copy", null);
+    if (node.supplier === "notified") this.update(node, { supplier: null, listed: false });
     // Without a copy, a 304 would stand for nothing.
     if (node.verdict === "page") this.update(node, { ...NO_VALIDATORS, verdict: null, fingerprint: null });
     this.update(node, { copy: null, copyLinks: null, documentId: null, hold: null, heldSince: null, reason });

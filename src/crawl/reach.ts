@@ -4,7 +4,7 @@ import { unpackIds } from "../freshness/packed-ids.js";
 import { isCmsAction } from "../site/cms.js";
 import { notWorthFetching } from "../site/scope.js";
 import type { Workspace } from "./context.js";
-import { type Graph, type Node, SITEMAP_DEPTH } from "./graph.js";
+import { type Graph, type Node, ROOT_DEPTH, rootDepthOf } from "./graph.js";
 
 export interface Reach {
   /** The admitted URLs, breadth first. */
@@ -20,6 +20,8 @@ export interface ReachRules {
   exclusion: (node: Node, depth: number) => string | null;
   /** Whether the links of the copy count as well as those that the site gives now. */
   keepsCopyLinks: (node: Node) => boolean;
+  /** Which URLs need no link: by default, those that are listed. */
+  isRoot?: (node: Node) => boolean;
 }
 
 /** A source's documents live where they like: only `exclude` applies to them. */
@@ -39,7 +41,7 @@ export function exclusionOf(space: Workspace, node: Node, depth: number): string
   const limit = space.settings.depth ?? Infinity;
   return (
     outOfScope(space, node) ??
-    (node.supplier ? null : skipped(space, node.url)) ??
+    (rootDepthOf(node) === 0 ? null : skipped(space, node.url)) ??
     (depth > limit ? `it is more than ${limit} links from a start URL, the depth that is set` : null)
   );
 }
@@ -79,12 +81,12 @@ export function reach(graph: Graph, roots: Iterable<Node>, rules: ReachRules): R
     depths[root.id] = 0;
     order.push(root);
   }
-  const listed = graph.filter((node) => node.listed);
-  for (const { id, supplier } of listed) if (supplier) arrive(id, 0, 0);
-  const sitemaps = listed.filter(({ supplier }) => !supplier);
-  for (let next = 0; next < order.length || sitemaps.length > 0; next++) {
-    // Sitemaps take their turn between the start URLs and what those link to, which keeps the order breadth first.
-    if (depths[order[next]?.id ?? 0] !== 0) for (const { id } of sitemaps.splice(0)) arrive(id, 0, SITEMAP_DEPTH);
+  const listed = graph.filter(rules.isRoot ?? ((node) => node.listed));
+  for (const node of listed) if (rootDepthOf(node) === 0) arrive(node.id, 0, 0);
+  const deeper = listed.filter((node) => rootDepthOf(node) > 0);
+  for (let next = 0; next < order.length || deeper.length > 0; next++) {
+    // Deeper roots take their turn between the start URLs and what those link to, which keeps the order breadth first.
+    if (depths[order[next]?.id ?? 0] !== 0) for (const { id } of deeper.splice(0)) arrive(id, 0, ROOT_DEPTH);
     const node = order[next];
     if (!node || node.verdict === "sitemap-index") continue;
     const depth = depths[node.id] ?? 0;

@@ -39,6 +39,8 @@ export interface ReadJob {
   knownLinksHash: string | null;
   /** The fingerprint that the index already has for this URL. */
   indexed: string | null;
+  /** It goes ahead of the pages that are waiting. */
+  urgent: boolean;
   /** Set when plug-ins have had their say. The bytes are then only to be kept. */
   extraction?: Extracted | undefined;
 }

@@ -31,6 +31,7 @@ const IDLE_MS = 30_000;
 /** Reads pages in worker threads, started on demand. A document that hangs or crashes its thread fails alone. */
 export class ReadPool {
   readonly #lanes = new Set<Lane>();
+  #keepsOne = false;
   readonly #waitingPages: Task[] = [];
   readonly #waitingDocuments: Task[] = [];
 
@@ -38,7 +39,12 @@ export class ReadPool {
   run<Name extends Step>(step: Name, job: ReadJob): Promise<StepResult<Name>> {
     return new Promise((resolve, reject) => {
       const quick = job.extraction !== undefined || /html/i.test(job.headers["content-type"] ?? "");
-      (quick ? this.#waitingPages : this.#waitingDocuments).push({ step, job, resolve, reject });
+      (quick ? this.#waitingPages : this.#waitingDocuments)[job.urgent ? "unshift" : "push"]({
+        step,
+        job,
+        resolve,
+        reject,
+      });
       this.#dispatch(quick);
     });
   }
@@ -46,6 +52,12 @@ export class ReadPool {
   /** Starts the threads now, for a run that is sure to need them. */
   warm(): void {
     while (this.#lanes.size < THREADS) this.#watch(this.#startLane(true));
+  }
+
+  /** From now on one thread stays, however long it is idle. */
+  keepOne(): void {
+    this.#keepsOne = true;
+    if (this.#lanes.size === 0) this.#watch(this.#startLane(true));
   }
 
   async close(): Promise<void> {
@@ -96,7 +108,11 @@ export class ReadPool {
     clearTimeout(lane.timer);
     const busy = lane.tasks.length > 0;
     const reason = `reading it takes longer than the limit of ${LIMITS.readSeconds} seconds`;
-    lane.timer = setTimeout(() => void this.#endLane(lane, reason), busy ? LIMITS.readSeconds * 1000 : IDLE_MS).unref();
+    const expire = (): void => {
+      const isLast = lane.quick && ![...this.#lanes].some((other) => other.quick && other !== lane);
+      if (busy || !(isLast && this.#keepsOne)) void this.#endLane(lane, reason);
+    };
+    lane.timer = setTimeout(expire, busy ? LIMITS.readSeconds * 1000 : IDLE_MS).unref();
     if (busy) lane.worker.ref();
     else lane.worker.unref();
   }

@@ -19,10 +19,22 @@ async function eachStored(space: Workspace, nodes: Node[], work: (node: Node) =>
   });
 }
 
-/** One document for each distinct page. */
-function electDocuments(space: Workspace): Promise<void> {
+function promoteStaged(space: Workspace, nodes: Node[]): Promise<void> {
+  return eachStored(
+    space,
+    nodes.filter((node) => node.staged && !node.hold),
+    (node) => promote(space, node),
+  );
+}
+
+/** One document for each distinct page among the candidates. Only those `affected` are changed. */
+function electDocuments(
+  space: Workspace,
+  candidates: Node[],
+  affected: (node: Node, original?: Node) => boolean,
+): Promise<void> {
   const { graph, pages } = space;
-  const served = graph.filter((node) => node.copy && node.hold !== "gone" && node.documentId !== null);
+  const served = candidates.filter((node) => node.copy && node.hold !== "gone" && node.documentId !== null);
   const isServed = new Set(served);
   const duplicates = findDuplicates(served, {
     canonicalOf(node) {
@@ -33,9 +45,9 @@ function electDocuments(space: Workspace): Promise<void> {
     isHome: ({ depth, distance, listed, url }) => ((depth === 0 || distance === 0) && !listed) || pathOf(url) === "/",
   });
   for (const [node, { of, because }] of duplicates) {
-    pages.standBehind(node, of, `it is a duplicate of ${of.url}, which ${because}`);
+    if (affected(node, of)) pages.standBehind(node, of, `it is a duplicate of ${of.url}, which ${because}`);
   }
-  const missing = served.filter((node) => node.indexed !== node.copy && !duplicates.has(node));
+  const missing = served.filter((node) => node.indexed !== node.copy && !duplicates.has(node) && affected(node));
   return eachStored(space, missing, async (node) => {
     const indexable = (await readStored(space, node, "copy"))?.read.content?.indexable;
     const reason = node.documentId === node.id ? "it is back" : "it is the plainest URL with this content";
@@ -54,13 +66,22 @@ export async function reconcile(space: Workspace): Promise<void> {
     );
   await refreshAll();
   await settleTemplate(space);
-  await eachStored(
+  await promoteStaged(
     space,
-    graph.filter((node) => node.staged && !node.hold),
-    (node) => promote(space, node),
+    graph.filter(({ staged }) => staged),
   );
   await refreshAll();
   // These steps write bodies too, but only ones that the template was learnt from.
   if (!space.signal.aborted) ledger.memory.templateStale = false;
-  await electDocuments(space);
+  await electDocuments(space, [...graph.nodes()], () => true);
+}
+
+/** For a few pages that have just been fetched, and the pages that they stand for or behind. */
+export async function reconcileSome(space: Workspace, nodes: Node[]): Promise<void> {
+  await promoteStaged(space, nodes);
+  const ids = new Set(nodes.map(({ id }) => id));
+  const candidates = await space.graph.withRelatives(nodes);
+  await electDocuments(space, candidates, (node, original) =>
+    [node.id, node.documentId, original?.id].some((id) => ids.has(id ?? 0)),
+  );
 }

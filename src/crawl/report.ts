@@ -50,6 +50,9 @@ export interface Progress extends Tally {
   bytes: number;
 }
 
+/** The reason with which a run's signal is aborted when it is not to be resumed by itself. */
+export const BY_OWNER = "stopped by the owner";
+
 export const NO_COUNTS: Counts = { added: 0, updated: 0, unchanged: 0, removed: 0, held: 0, errors: 0 };
 
 /** Compares the two ends of the run, so that a step which a later one undid counts for nothing. */

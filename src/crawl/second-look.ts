@@ -19,15 +19,18 @@ async function askAgain(run: Run, walk: Walk): Promise<void> {
   const doubted = [...walk.doubted];
   if (doubted.length > FEW_DOUBTS) await walk.checkEntrance();
   if (walk.stopped) return;
+  // A notification has the later word.
+  const conclude = (node: Node, seen: Observation): Promise<void> =>
+    walk.conclude(node, run.notified.has(node) ? null : seen);
   const absent = new Map<Node, Observation>();
   await inParallel(doubted, run.settings.concurrency, run.signal, async (node) => {
     const seen = await observe(run, node, false);
     if (seen.kind === "missing" || seen.kind === "refused") absent.set(node, seen);
-    else if (!run.signal.aborted) await walk.conclude(node, seen);
+    else if (!run.signal.aborted) await conclude(node, seen);
   });
   if (absent.size > 0) await walk.checkEntrance();
   if (walk.stopped) return;
-  for (const [node, seen] of absent) await walk.conclude(node, seen);
+  for (const [node, seen] of absent) await conclude(node, seen);
   walk.doubted.clear();
 }
 

@@ -10,7 +10,7 @@ import { conditionalHeaders, refreshedValidators, validatorsOf } from "../freshn
 import { LIMITS } from "../limits.js";
 import { normalizeUrl, withoutParameters } from "../site/url.js";
 import type { Run } from "./context.js";
-import { type Node, SITEMAP_DEPTH } from "./graph.js";
+import { type Node, ROOT_DEPTH } from "./graph.js";
 import { inParallel } from "./parallel.js";
 
 type Sitemap = Awaited<ReturnType<typeof parseSitemap>>;
@@ -45,12 +45,21 @@ function takeEntries(run: Run, node: Node, { kind, entries }: Sitemap): void {
     const url = withoutParameters(normalizeUrl(entry.url, node.url), settings.ignoreParameters);
     if (!url || (kind !== "index" && scope.excludes(url))) continue;
     urls.add(url);
-    if (kind !== "index") pages.update(graph.intern(url), { lastmod: entry.lastmod, lastmodIsDay: entry.dateOnly });
+    if (kind === "index" || entry.lastmod === null) continue;
+    // A page may stand in a feed with the day it was published, and in a sitemap with the day it was edited.
+    const page = graph.intern(url);
+    if (kind !== "feed" || entry.lastmod > (page.lastmod ?? 0))
+      pages.update(page, { lastmod: entry.lastmod, lastmodIsDay: entry.dateOnly });
   }
   // A feed lists only the latest pages. The older ones stay until the site says that they are gone.
-  for (const id of kind === "feed" ? unpackIds(node.links) : []) {
+  for (const id of kind === "index" ? [] : unpackIds(node.links)) {
     const earlier = graph.get(id);
-    if (earlier && earlier.verdict !== "missing" && earlier.verdict !== "withdrawn") urls.add(earlier.url);
+    if (!earlier || urls.has(earlier.url) || earlier.verdict === "missing" || earlier.verdict === "withdrawn") continue;
+    if (kind === "feed") urls.add(earlier.url);
+    else {
+      pages.update(earlier, { lastmod: null });
+      run.delisted.add(earlier);
+    }
   }
   const hash = digest([...urls].join(" "));
   if (hash !== node.linksHash) pages.setLinks(node, { hash, urls: [...urls], textLinks: 0, texts: null });
@@ -140,7 +149,7 @@ export async function readSitemaps(run: Run): Promise<void> {
   }
   if (signal.aborted) return;
   for (const node of graph.filter(isSitemap)) {
-    if (standing.has(node)) pages.update(node, { listed: true, depth: SITEMAP_DEPTH });
+    if (standing.has(node)) pages.update(node, { listed: true, depth: ROOT_DEPTH });
     else {
       pages.update(node, { listed: false, heldSince: null });
       pages.exclude(node, "it was a sitemap, and is no longer named or no longer there");

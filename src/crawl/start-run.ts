@@ -1,13 +1,17 @@
 // Wires a run to the network.
+
 import { passingCookieChecks } from "../fetch/cookie-check.js";
 import { createFetcher } from "../fetch/fetcher.js";
 import type { Fetch, FetcherOptions } from "../fetch/types.js";
+import { creditAt } from "../freshness/adaptive.js";
 import type { Mode } from "../freshness/request.js";
 import type { AuthSettings } from "../site/access-settings.js";
 import type { SiteSettings } from "../site/settings.js";
 import { originOf } from "../site/url.js";
 import type { Run, Workspace } from "./context.js";
+import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
 import { editedBy } from "./plugins/requests.js";
+import type { RunReport } from "./report.js";
 import { RobotsByOrigin } from "./robots.js";
 import { Trust } from "./trust.js";
 
@@ -48,7 +52,7 @@ async function renderPages(run: Run): Promise<void> {
   fetcher.close = () => close().finally(renderer.close);
 }
 
-export async function startRun(space: Workspace, mode: Mode, force: boolean): Promise<Run> {
+async function startRun(space: Workspace, mode: Mode, force: boolean): Promise<Run> {
   const { settings, signal, ledger } = space;
   const { interruptedAt, publicOrigins = [] } = ledger.memory;
   const startOrigins = settings.startUrls.map(originOf);
@@ -75,6 +79,10 @@ export async function startRun(space: Workspace, mode: Mode, force: boolean): Pr
     isFirst: space.session.site.pages === 0,
     traps: new Map(),
     notFoundProbes: new Map(),
+    notified: new Set(),
+    budget: creditAt(ledger.memory.credit, settings.adaptive.requestsPerDay, space.startedAt),
+    due: new Map(),
+    delisted: new Set(),
     notModified: 0,
   };
   // Innermost first. Credentials are added below the plug-ins, to the URL as it is finally requested.
@@ -82,4 +90,23 @@ export async function startRun(space: Workspace, mode: Mode, force: boolean): Pr
   fetcher.fetch = editedBy(space.plugins, fetcher.fetch, isOwn);
   if (settings.render && mode !== "none") await renderPages(run);
   return run;
+}
+
+/** A job that makes requests. */
+export function runOnline(
+  tools: Tools,
+  job: Job,
+  mode: Mode,
+  force: boolean,
+  work: (run: Run) => Promise<Conclusion>,
+): Promise<RunReport> {
+  return runJob(tools, job, async (space, traffic) => {
+    const run = await startRun(space, mode, force);
+    try {
+      return await work(run);
+    } finally {
+      Object.assign(traffic, run.fetcher.totals, { notModified: run.notModified });
+      await run.fetcher.close();
+    }
+  });
 }

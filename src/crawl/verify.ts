@@ -5,8 +5,9 @@ import type { Node } from "./graph.js";
 import { observe } from "./not-found.js";
 import { isStale, type Observation, type Read } from "./observe.js";
 
-function hasChanged(run: Run, node: Node, seen: Observation): boolean {
-  if (seen.kind !== "read") return seen.kind === "missing" || seen.kind === "withdrawn" || seen.kind === "redirect";
+export function hasChanged(run: Run, node: Node, seen: Observation): boolean {
+  if (seen.kind !== "read")
+    return ["missing", "withdrawn", "redirect"].includes(seen.kind) && seen.kind !== node.verdict;
   return !isStale(run, node) && (seen.links !== null || (seen.content?.fingerprint ?? null) !== node.fingerprint);
 }
 

@@ -4,12 +4,13 @@ import { LIMITS } from "../limits.js";
 import { absorb, needsRefresh, refreshExtraction } from "./absorb.js";
 import type { Run } from "./context.js";
 import { describeObstacle, type Entrance, enter } from "./entrance.js";
-import { type Node, SITEMAP_DEPTH } from "./graph.js";
+import { type Node, rootDepthOf } from "./graph.js";
 import { observe } from "./not-found.js";
 import { barrier, type Observation, planFor } from "./observe.js";
 import { exclusionOf } from "./reach.js";
 import { guessTemplate } from "./repeats.js";
-import { verify } from "./verify.js";
+import { learnFrom } from "./revisit.js";
+import { hasChanged, verify } from "./verify.js";
 
 /** Beyond the requests in flight, this many times as many pages may be waiting to be retried or extracted. */
 const VISITS_PER_REQUEST = 4;
@@ -38,7 +39,7 @@ export class Walk {
     // When no start URL answers, the site is out, and only a source's documents can be had.
     const roots = run.graph.filter(({ listed, supplier }) => listed && (starts.length > 0 || supplier === "source"));
     for (const node of roots.filter(({ progress }) => progress === "unseen")) {
-      node.distance = node.supplier ? 0 : SITEMAP_DEPTH;
+      node.distance = rootDepthOf(node);
       if (node.supplier) this.#admit(node, null);
       else node.progress = "visited";
     }
@@ -109,6 +110,7 @@ export class Walk {
   /** Acts on an answer, and goes on from it. */
   async conclude(node: Node, seen: Observation | null): Promise<void> {
     const run = this.#run;
+    if (seen && seen.kind !== "failure" && seen.kind !== "vetoed") learnFrom(run, node, hasChanged(run, node, seen));
     if (seen) await absorb(run, node, seen);
     if (seen?.kind === "not-modified" && needsRefresh(run, node)) await refreshExtraction(run, node);
     node.progress = "visited";
@@ -156,9 +158,14 @@ export class Walk {
     if (this.#isTrap(node)) return;
     const backlog = run.ledger.backlog;
     if (backlog) await backlog;
-    const given = this.#observed.get(node) ?? (await this.#look(node));
+    if (run.beingNotified.has(node)) await run.beingNotified.get(node);
+    const { fetchSequence } = node;
+    const given = run.notified.has(node) ? null : (this.#observed.get(node) ?? (await this.#look(node)));
     this.#observed.delete(node);
-    const seen = given && (await verify(run, node, given));
+    const verified = given && (await verify(run, node, given));
+    if (run.beingNotified.has(node)) await run.beingNotified.get(node);
+    // An answer that a notification has overtaken is older than what the record has.
+    const seen = node.fetchSequence === fetchSequence ? verified : null;
     if (run.signal.aborted) return;
     if (++this.visited === TEMPLATE_GUESS_PAGES && run.isFirst) await guessTemplate(run);
 

@@ -52,9 +52,11 @@ export class OriginQueue implements ExchangeOwner {
   fetch(request: FetchRequest, path: string): Promise<Answer | Failure> {
     return new Promise((resolve) => {
       const job: Job = { request, path, resolve, failedTries: 0, metStaleSocket: false, next: undefined };
-      if (this.#first && this.#last) this.#last.next = job;
-      else this.#first = job;
-      this.#last = job;
+      if (request.urgent || !this.#first || !this.#last) this.#putFirst(job);
+      else {
+        this.#last.next = job;
+        this.#last = job;
+      }
       this.#advance();
     });
   }

@@ -11,6 +11,8 @@ export interface FetchRequest {
   headers?: Record<string, string>;
   /** Makes it a POST, which is not retried. */
   post?: { type: string; body: Uint8Array };
+  /** It goes ahead of the requests that are waiting. */
+  urgent?: boolean;
   /** Asked of a 2xx before its body is read; false leaves the body undownloaded. Only with it is HTML rendered. */
   wantsBody?: (headers: ResponseHeaders) => boolean;
 }

@@ -20,8 +20,8 @@ export type Verdict =
 /** Why the guard holds a page. Gone pages are hidden from search; the others are still served. */
 export type Hold = "gone" | "unlinked" | "replaced";
 
-/** A plug-in that names the URL: as one more start URL, or as a document of its own. */
-export type Supplier = "start" | "source";
+/** Who names the URL: a plug-in, as one more start URL or as a document of its own, or a notification. */
+export type Supplier = "start" | "source" | "notified";
 
 export interface Validators {
   etag: string | null;
@@ -81,6 +81,12 @@ export interface UrlRecord extends Validators, Traits {
   lastmod: number | null;
   /** That is only a day, which hides further edits on the same day. */
   lastmodIsDay: boolean;
+  /** The lastmod that it had when it was last requested. */
+  lastmodSeen: number | null;
+  /** About how many edits it has had since then, and how many of them brought links to new pages. */
+  watchedSince: number | null;
+  edits: number;
+  finds: number;
   /** Of the extracted content. */
   fingerprint: string | null;
   /** Stands for the extractor version and settings that gave `links` and `fingerprint`. */
@@ -138,6 +144,10 @@ export function newRecord(id: number, url: string): UrlRecord {
     canonical: null,
     lastmod: null,
     lastmodIsDay: false,
+    lastmodSeen: null,
+    watchedSince: null,
+    edits: 0,
+    finds: 0,
     form: null,
     titleHash: null,
     gist: null,

@@ -3,7 +3,7 @@ import type { ReindexRules } from "../site/settings.js";
 import { DAY_MS } from "./guard.js";
 import type { UrlRecord } from "./record.js";
 
-export const MODES = ["full", "minimal", "none"] as const;
+export const MODES = ["full", "minimal", "none", "adaptive"] as const;
 export type Mode = (typeof MODES)[number];
 
 export type RequestPlan = { action: "conditional" | "unconditional" } | { action: "from-store"; reason?: string };
@@ -14,6 +14,8 @@ export interface RequestContext {
   rules: ReindexRules;
   /** Links from a start URL. */
   distance: number;
+  /** In an adaptive run: whether, and how, the URL has been chosen for a request. */
+  due: "conditional" | "unconditional" | undefined;
   /** The extractor or the settings have changed since the record was read. */
   stale: boolean;
   /** When the run began that this one resumes. */
@@ -73,11 +75,13 @@ export function planRequest(record: UrlRecord, context: RequestContext): Request
   // No copy is kept of a page that is not indexed, so only the site can say what the new settings make of it.
   const needsBody = context.stale && record.verdict === "noindex";
   if (mode === "minimal" && distance > 1 && wasFetched(record) && !needsBody) return { action: "from-store" };
+  if (mode === "adaptive" && !context.due) return { action: "from-store" };
   // A stand-in for a held page may carry a later date than the real one, which a 304 would then hide.
   if (context.force || record.hold || needsBody) return { action: "unconditional" };
 
   const early = distance > 0 && record.verdict === "page" && notDue(record, rules, now);
   if (early) return { action: "from-store", reason: early };
+  if (context.due === "unconditional") return { action: "unconditional" };
   if ((record.etag || record.lastModified) && !rules.ignoreLastModifiedDate) return { action: "conditional" };
   const checkedAt = record.checkedAt ?? -Infinity;
   const justFetched = interruptedAt !== undefined && checkedAt >= interruptedAt && now - checkedAt < RESUME_WITHIN_MS;

@@ -7,7 +7,7 @@ import type { Sql } from "../store/sql.js";
 import type { KnownSite } from "./directory.js";
 
 interface Loaded {
-  /** Changes with the site's plug-in settings, and with each of its runs. */
+  /** Changes with the site's plug-in settings, and when a run finds that their code has changed. */
   generation: string;
   host: PluginHost;
   ready: Promise<void>;
@@ -34,7 +34,7 @@ export class ResultHooks {
     for (const { described, stored } of sites) {
       if (!stored?.memory.adjustsResults || !described?.settings.plugins.length) continue;
       try {
-        const { host, ready } = this.#load(stored.id, stored.lockToken, described.settings);
+        const { host, ready } = this.#load(stored.id, stored.memory.pluginSignature, described.settings);
         await ready;
         result = await host.call("results", [result], TIMEOUT_MS);
       } catch (error) {
@@ -48,8 +48,8 @@ export class ResultHooks {
     await Promise.all([...this.#loaded.values()].map(({ host }) => host.close()));
   }
 
-  #load(siteId: number, run: number, settings: SiteSettings): Loaded {
-    const generation = JSON.stringify([run, settings.plugins]);
+  #load(siteId: number, signature: string | undefined, settings: SiteSettings): Loaded {
+    const generation = JSON.stringify([signature, settings.plugins]);
     const known = this.#loaded.get(siteId);
     if (known?.generation === generation) return known;
     // Searches that are under way may still finish with the old instance.

@@ -1,8 +1,10 @@
 import type { Job, Tools } from "../crawl/job.js";
 import { ReadPool } from "../crawl/read-pool.js";
-import type { Progress, RunReport } from "../crawl/report.js";
-import { UsageError } from "../errors.js";
+import { BY_OWNER, type Progress, type RunReport } from "../crawl/report.js";
+import { messageOf, UsageError } from "../errors.js";
 import { MODES, type Mode } from "../freshness/request.js";
+import { appendErrors, recentRuns } from "../store/logs.js";
+import { findSite } from "../store/sites.js";
 import type { Store } from "../store/store.js";
 import type { Described } from "./directory.js";
 
@@ -18,6 +20,15 @@ export interface RunOptions {
   onProgress?: (progress: Progress) => void;
 }
 
+/** A crawl that this instance has under way. */
+export interface ActiveRun {
+  site: string;
+  mode: Mode;
+  dryRun: boolean;
+  startedAt: number;
+  progress: Progress | null;
+}
+
 export function checkMode(mode: Mode | undefined): void {
   if (mode === undefined || MODES.includes(mode)) return;
   throw new UsageError(`--mode: there is no mode ${JSON.stringify(mode)}. Use ${MODES.join(", ")}.`);
@@ -25,50 +36,112 @@ export function checkMode(mode: Mode | undefined): void {
 
 /** Starts work on sites, and sees that none outlives its instance. The crawler's code loads on first use. */
 export class Runner {
+  /** Told of every report but a dry run's. */
+  readonly listeners = new Set<(report: RunReport) => void>();
   readonly #tools: Tools;
   readonly #running = new Map<Promise<unknown>, AbortController>();
+  readonly #active = new Map<ActiveRun, AbortController>();
+  #closed = false;
 
   constructor(store: Store, now: () => number) {
-    this.#tools = { store, pool: new ReadPool(), now };
+    this.#tools = { store, pool: new ReadPool(), now, bell: new EventTarget() };
+  }
+
+  get active(): ActiveRun[] {
+    return [...this.#active.keys()];
   }
 
   crawl(site: Described, options: RunOptions): Promise<RunReport> {
-    const { mode = "full", force = false, dryRun = false, onProgress } = options;
-    return this.#start(options.signal, async (signal) => {
-      const { crawl } = await import("../crawl/crawl.js");
-      return crawl(this.#tools, { ...site, mode, force, dryRun, onProgress, signal });
+    const { mode = "full", force = false, dryRun = false } = options;
+    const run: ActiveRun = { site: site.settings.name, mode, dryRun, startedAt: this.#tools.now(), progress: null };
+    const onProgress = (progress: Progress): void => {
+      run.progress = progress;
+      options.onProgress?.(progress);
+    };
+    return this.#start(options.signal, async (controller) => {
+      const { signal } = controller;
+      this.#active.set(run, controller);
+      const report = await import("../crawl/crawl.js")
+        .then(({ crawl }) => crawl(this.#tools, { ...site, mode, force, dryRun, onProgress, signal }))
+        .finally(() => this.#active.delete(run));
+      if (dryRun) return report;
+      if (site.settings.webhooks.length > 0 && !signal.aborted) await this.#callWebhooks(site, report);
+      return this.#tell(report);
     });
   }
 
+  /** Stops this instance's crawls of the site. False if it has none. */
+  stop(site: string): boolean {
+    const runs = [...this.#active].filter(([run]) => run.site === site);
+    for (const [, controller] of runs) controller.abort(BY_OWNER);
+    return runs.length > 0;
+  }
+
   approve(site: Described): Promise<RunReport> {
-    return this.#start(undefined, async (signal) => {
+    return this.#start(undefined, async ({ signal }) => {
       const { approve } = await import("../crawl/held.js");
-      return approve(this.#tools, jobFor(site, "approve", signal));
+      return this.#tell(await approve(this.#tools, jobFor(site, "approve", signal)));
     });
   }
 
   heldPagesAreBack(site: Described): Promise<boolean> {
-    return this.#start(undefined, async (signal) => {
+    return this.#start(undefined, async ({ signal }) => {
       const { heldPagesAreBack } = await import("../crawl/held.js");
       return heldPagesAreBack(this.#tools, jobFor(site, "sample", signal));
     });
   }
 
+  /** Tells a run of this instance that its site has notifications. */
+  ring(site: string): void {
+    this.#tools.bell.dispatchEvent(new Event(site));
+  }
+
+  takeNotifications(site: Described): Promise<RunReport> {
+    return this.#start(undefined, async ({ signal }) => {
+      const { takeNotifications } = await import("../crawl/notify-job.js");
+      return this.#tell(await takeNotifications(this.#tools, jobFor(site, "notify", signal)));
+    });
+  }
+
+  /** Has a notification's code loaded and a thread waiting, so that the first one is as quick as the rest. */
+  async standBy(): Promise<void> {
+    this.#tools.pool.keepOne();
+    await import("../crawl/notify-job.js");
+  }
+
   async close(): Promise<void> {
+    this.#closed = true;
     for (const controller of this.#running.values()) controller.abort();
     await Promise.allSettled(this.#running.keys());
     await this.#tools.pool.close();
   }
 
+  #tell(report: RunReport): RunReport {
+    for (const listener of report.outcome === "locked" ? [] : this.listeners) listener(report);
+    return report;
+  }
+
+  async #callWebhooks({ settings }: Described, report: RunReport): Promise<void> {
+    const { store, now } = this.#tools;
+    const { callWebhooks, eventsOf } = await import("./webhooks.js");
+    // A store that has failed must not silence the word of it.
+    const id = (await findSite(store.sql, settings.name).catch(() => undefined))?.id ?? 0;
+    const [, previous] = await recentRuns<RunReport>(store.sql, id, 2).catch(() => []);
+    const problems = await callWebhooks(settings.webhooks, eventsOf(report, previous?.report ?? undefined), report);
+    const errors = problems.map((message) => ({ url: null, message, at: now() }));
+    if (errors.length > 0) await store.sql.write([appendErrors(id, errors)]).catch(messageOf);
+  }
+
   async #start<Result>(
     outer: AbortSignal | undefined,
-    work: (signal: AbortSignal) => Promise<Result>,
+    work: (controller: AbortController) => Promise<Result>,
   ): Promise<Result> {
+    if (this.#closed) throw new Error("this Freshdex instance is closed");
     const controller = new AbortController();
     const stop = (): void => controller.abort();
     if (outer?.aborted) stop();
     outer?.addEventListener("abort", stop);
-    const running = work(controller.signal);
+    const running = work(controller);
     this.#running.set(running, controller);
     try {
       return await running;

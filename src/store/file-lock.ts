@@ -7,7 +7,7 @@ import { type Connection, connect } from "./sqlite-file.js";
 export type LockAttempt = { release: () => void } | { heldBy: string };
 
 /** Long enough to outlast a process that only looks whether the lock is taken. */
-const PATIENCE_MS = 25;
+const PATIENCE_MS = 10;
 
 function begin(path: string, command: string, timeout: number): Connection | null {
   const db = connect(path, { timeout });

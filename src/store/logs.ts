@@ -25,6 +25,7 @@ export interface LoggedRun<Report> {
 
 const KEPT_RUNS = 500;
 const KEPT_ERRORS = 1_000;
+const KEPT_CHANGES = 5_000_000;
 const KEPT_CHANGES_MS = 90 * 86_400_000;
 
 export function appendChanges(siteId: number, changes: readonly Change[]): Statement {
@@ -52,10 +53,13 @@ export function trimLogs(siteId: number, now: number): Statement[] {
   return [
     keepNewest("runs", "token", KEPT_RUNS),
     keepNewest("errors", "sequence", KEPT_ERRORS),
+    // The newest row always stays: it tells how far the log has come.
     statement(
-      "DELETE FROM changes WHERE sequence < (SELECT sequence FROM changes WHERE at >= ? ORDER BY sequence LIMIT 1)",
+      `DELETE FROM changes WHERE sequence < coalesce(
+         (SELECT sequence FROM changes WHERE at >= ? ORDER BY sequence LIMIT 1), (SELECT max(sequence) FROM changes))`,
       now - KEPT_CHANGES_MS,
     ),
+    statement("DELETE FROM changes WHERE sequence <= (SELECT max(sequence) FROM changes) - ?", KEPT_CHANGES),
   ];
 }
 
@@ -79,4 +83,50 @@ export async function recentRuns<Report>(sql: Sql, siteId: number, limit: number
     limit,
   );
   return rows.map((row) => ({ ...row, report: JSON.parse(row.report ?? "null") }));
+}
+
+export interface LoggedChange extends Change {
+  sequence: number;
+  siteId: number;
+}
+
+/** Of these sites, or of all when null. */
+export function changesAfter(
+  sql: Sql,
+  sequence: number,
+  siteIds: number[] | null,
+  limit: number,
+): Promise<LoggedChange[]> {
+  // The plus keeps SQLite to the log's own order, where an index by site would have it sort all of a site's rows.
+  const ofSites = siteIds ? "AND +site_id IN (SELECT value FROM json_each(?))" : "";
+  return sql.all(
+    `SELECT sequence, site_id AS "siteId", id, url, kind, reason, at FROM changes
+     WHERE sequence > ? ${ofSites} ORDER BY sequence LIMIT ?`,
+    sequence,
+    ...(siteIds ? [JSON.stringify(siteIds)] : []),
+    limit,
+  );
+}
+
+async function edgeOfChanges(sql: Sql, edge: "min" | "max"): Promise<number> {
+  const [row] = await sql.all<{ sequence: number | null }>(`SELECT ${edge}(sequence) AS sequence FROM changes`);
+  return row?.sequence ?? 0;
+}
+
+export function earliestChange(sql: Sql): Promise<number> {
+  return edgeOfChanges(sql, "min");
+}
+
+export function latestChange(sql: Sql): Promise<number> {
+  return edgeOfChanges(sql, "max");
+}
+
+/** For a site that is being deleted, so that whoever follows the log drops its pages too. */
+export function logRemovalOfAll(siteId: number, now: number): Statement {
+  return statement(
+    `INSERT INTO changes (site_id, id, url, kind, reason, at)
+     SELECT site_id, id, url, 'removed', 'the site was deleted', ? FROM documents WHERE site_id = ?`,
+    now,
+    siteId,
+  );
 }

@@ -3,6 +3,7 @@ import type { Body, BodyWrite, Slot } from "./bodies.js";
 import type { PackedDocument } from "./documents.js";
 import type { Outlinks } from "./links.js";
 import type { Change, LoggedError } from "./logs.js";
+import type { Notice, NoticeOutcome } from "./notifications.js";
 import type { SiteMemory, StoredSite } from "./sites.js";
 import type { Statement } from "./sql.js";
 
@@ -43,6 +44,7 @@ export interface Batch {
   inlinks: Inlinks[];
   changes: Change[];
   errors: LoggedError[];
+  notices: NoticeOutcome[];
   site: { memory: SiteMemory; private: boolean } | null;
   urgent: boolean;
 }
@@ -52,6 +54,11 @@ export interface Session {
   /** As it stood when the lock was taken. */
   readonly site: StoredSite;
   allUrls(): AsyncIterable<UrlRecord[]>;
+  urlsById(ids: number[]): Promise<UrlRecord[]>;
+  urlsByUrl(urls: string[]): Promise<UrlRecord[]>;
+  relativesOf(records: readonly UrlRecord[]): Promise<UrlRecord[]>;
+  highestUrlId(): Promise<number>;
+  dueNotices(now: number, limit: number): Promise<Notice[]>;
   body(id: number, slot: Slot): Promise<Body | null>;
   blocks(id: number, slot: Slot): Promise<Uint32Array>;
   linkTexts(ids: number[]): Promise<Map<number, string[]>>;

@@ -4,10 +4,11 @@ import { type Body, readBlocks, readBody, type Slot, writeBodies } from "./bodie
 import { deleteDocuments, putDocuments } from "./documents.js";
 import { linkTexts, putOutlinks } from "./links.js";
 import { appendChanges, appendErrors, type LoggedError, trimLogs } from "./logs.js";
+import { dueNotices, type Notice, settleNotices } from "./notifications.js";
 import type { Batch, IndexWriter, Session } from "./session.js";
 import { findSite, type StoredSite } from "./sites.js";
 import { type Sql, type Statement, statement } from "./sql.js";
-import { deleteUrls, putUrls, selectUrls, touchUrls } from "./urls.js";
+import { deleteUrls, highestUrlId, putUrls, relativesOf, selectUrls, touchUrls, urlsById, urlsByUrl } from "./urls.js";
 
 const PAGES_GAINED = { added: 1, updated: 0, removed: -1 };
 
@@ -29,6 +30,26 @@ export abstract class SqlReader {
       after = last.id;
       yield records;
     }
+  }
+
+  urlsById(ids: number[]): Promise<UrlRecord[]> {
+    return urlsById(this.sql, this.site.id, ids);
+  }
+
+  urlsByUrl(urls: string[]): Promise<UrlRecord[]> {
+    return urlsByUrl(this.sql, this.site.id, urls);
+  }
+
+  relativesOf(records: readonly UrlRecord[]): Promise<UrlRecord[]> {
+    return relativesOf(this.sql, this.site.id, records);
+  }
+
+  highestUrlId(): Promise<number> {
+    return highestUrlId(this.sql, this.site.id);
+  }
+
+  dueNotices(now: number, limit: number): Promise<Notice[]> {
+    return dueNotices(this.sql, this.site.id, now, limit);
   }
 
   body(id: number, slot: Slot): Promise<Body | null> {
@@ -65,6 +86,7 @@ export class SqlSession extends SqlReader implements Session {
       ...this.#indexStatements(batch),
       appendChanges(id, batch.changes),
       appendErrors(id, batch.errors),
+      ...settleNotices(id, batch.notices),
     ];
     if (batch.site) {
       const values = [JSON.stringify(batch.site.memory), Number(batch.site.private), id];
@@ -75,8 +97,10 @@ export class SqlSession extends SqlReader implements Session {
 
   async tidy(removed: number): Promise<void> {
     const site = await findSite(this.sql, this.site.name);
-    if (!site || site.indexVersion === this.site.indexVersion) return;
-    if (needsCompaction(site.churn, site.pages, removed)) {
+    if (!site) return;
+    const compacts = needsCompaction(site.churn, site.pages, removed);
+    if (!compacts && site.indexVersion === this.site.indexVersion) return;
+    if (compacts) {
       await this.#write([
         ...this.#index.compact(site.id),
         statement("UPDATE sites SET churn = 0 WHERE id = ?", site.id),

@@ -66,3 +66,35 @@ export async function countHeld(sql: Sql, siteId: number): Promise<number> {
   );
   return row?.held ?? 0;
 }
+
+export async function highestUrlId(sql: Sql, siteId: number): Promise<number> {
+  const [row] = await sql.all<{ id: number | null }>("SELECT max(id) AS id FROM urls WHERE site_id = ?", siteId);
+  return row?.id ?? 0;
+}
+
+const MOST_RELATIVES = 1_000;
+
+/** The records that these stand for, share content with, or compete with as duplicates. */
+export async function relativesOf(sql: Sql, siteId: number, records: readonly UrlRecord[]): Promise<UrlRecord[]> {
+  const among = (condition: string, values: unknown[]): Promise<UrlRecord[]> =>
+    selectUrls(
+      sql,
+      `site_id = ? AND ${condition} IN (SELECT value FROM json_each(?)) LIMIT ${MOST_RELATIVES}`,
+      siteId,
+      JSON.stringify(values),
+    );
+  const ids = records.map(({ id }) => id);
+  const found = await Promise.all([
+    among(
+      "copy",
+      records.flatMap(({ copy }) => copy ?? []),
+    ),
+    among("document_id <> id AND document_id", ids),
+    among("canonical", [...ids, ...records.flatMap(({ canonical }) => canonical ?? [])]),
+    among(
+      "id",
+      records.flatMap(({ canonical, documentId }) => [canonical ?? 0, documentId ?? 0]),
+    ),
+  ]);
+  return found.flat();
+}

@@ -127,16 +127,15 @@ describe("the guard", () => {
   });
 
   test("hides gone pages, keeps them whole, and releases them when they are back", async (t) => {
-    const { site, crawl, indexed, freshdex, explain } = await setUp(t, hub(20));
+    const { site, crawl, indexed, explain } = await setUp(t, hub(20));
     await crawl();
     lose(site, 15, 404);
     site.routes["/p19"] = page("Page 19", "Edited.");
     assert.deepEqual(tally(await crawl()), { outcome: "complete", updated: 1, unchanged: 5, held: 15 });
     assert.equal((await indexed()).length, 6);
     assert.equal((await explain("/p0")).state, "held");
-    assert.deepEqual(await freshdex.heal(), []);
     site.routes = { ...hub(20), "/p19": site.routes["/p19"] };
-    assert.deepEqual((await freshdex.heal()).map(tally), [{ outcome: "complete", unchanged: 21 }]);
+    assert.deepEqual(tally(await crawl()), { outcome: "complete", unchanged: 21 });
     assert.equal((await indexed()).length, 21);
   });
 
@@ -148,16 +147,6 @@ describe("the guard", () => {
     assert.equal((await indexed()).length, 21);
     assert.deepEqual(tally(await freshdex.approve()), { outcome: "complete", removed: 20 });
     assert.deepEqual(await indexed(), ["/"]);
-  });
-
-  test("sees that unlinked pages are linked again", async (t) => {
-    const { site, crawl, freshdex } = await setUp(t, hub(20));
-    await crawl();
-    site.routes["/"] = page("Home", "Welcome home.");
-    await crawl();
-    assert.deepEqual(await freshdex.heal(), []);
-    site.routes = hub(20);
-    assert.deepEqual((await freshdex.heal()).map(tally), [{ outcome: "complete", unchanged: 21 }]);
   });
 
   test("removes held pages when a run a day later finds the same", async (t) => {

@@ -69,7 +69,7 @@ export class Visitor {
   async visit(url: string): Promise<Visit> {
     const forbidden = await this.forbids(url);
     if (forbidden) return { kind: "no-page", reason: forbidden };
-    const answer = await this.#fetcher.fetch({ url, wantsBody: (headers) => isReadable(headers["content-type"]) });
+    const answer = await this.#fetcher.fetch({ url, wantsBody: (headers) => isReadable(headers["content-type"], url) });
     if (answer.kind === "failure") return { kind: "no-page", reason: answer.message };
     const meaning = meaningOf(url, answer);
     if (meaning.kind === "redirect") return meaning;
