@@ -30,17 +30,29 @@ function readablePath(url: string): string {
   }
 }
 
+/** A snippet from the top of a section or page starts with the words that already stand above it. */
+function snippetBelow(above: string, { snippet, highlights }: Hit): View {
+  // Before a small letter they may be the subject of a sentence.
+  const repeats = `${snippet} `.startsWith(`${above} `) && !/\p{Ll}/u.test(snippet.charAt(above.length + 1));
+  const skipped = repeats ? above.length + 1 : 0;
+  const ranges = highlights.flatMap(([start, end]): [number, number][] =>
+    end > skipped ? [[Math.max(start - skipped, 0), end - skipped]] : [],
+  );
+  return snippet.length > skipped && marked(snippet.slice(skipped), ranges);
+}
+
 /** What can be shown of a hit, by the names that a template uses. */
 export function fieldsOf(hit: Hit, language: string): Record<string, View> {
   const { url, title, section, date } = hit;
+  const heading = section?.heading === title ? undefined : section?.heading;
   return {
     ...Object.fromEntries(Object.entries(hit.fields ?? {}).map(([name, values]) => [name, values.join(", ")])),
     url,
     site: hit.site,
     path: readablePath(url),
     title: title ? marked(title, hit.titleHighlights) : url,
-    heading: section?.heading && !title.startsWith(section.heading) && marked(section.heading, hit.headingHighlights),
-    snippet: hit.snippet && marked(hit.snippet, hit.highlights),
+    heading: heading && marked(heading, hit.headingHighlights),
+    snippet: snippetBelow(heading || title, hit),
     date: date && new Date(date).toLocaleDateString(language, { dateStyle: "medium", timeZone: "UTC" }),
   };
 }
@@ -53,7 +65,7 @@ export function hitContent(hit: Hit, language: string): View {
     icon(heading ? "section" : "page"),
     h("div.title", {}, type && h("span.badge", {}, type), h("bdi", {}, title)),
     heading && h("div.heading", {}, h("bdi", {}, heading)),
-    h("div.path", {}, h("bdi", {}, path), date && [" · ", h("bdi", {}, date)]),
+    h("div.path", {}, h("bdi", {}, path), date && h("span.date", {}, date)),
     snippet && h("div.snippet", { dir: "auto" }, snippet),
   ];
 }

@@ -40,7 +40,7 @@ export function createDialog({ data, locale, content }: Options): {
   const input = find<HTMLInputElement>(dialog, "input");
   const list = find(dialog, ".hits");
   const announce = announcer(find(dialog, ".announcement"), locale);
-  const session = new Session(data);
+  const session = new Session(data, find(dialog, ".field"));
   let hits: Hit[] = [];
   let pages = 1;
   let active = 0;
@@ -154,6 +154,9 @@ export function createDialog({ data, locale, content }: Options): {
     event.preventDefault();
     dialog.close();
   });
+  // The focus stays in the field, except that scrolling by touch puts away the keyboard that covers the list.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+  list.addEventListener("touchmove", () => list.focus(), { passive: true });
   list.addEventListener("mousemove", (event) => {
     const index = [...list.children].indexOf(closest(event, "[role=option]") as Element);
     if (index >= 0 && index !== active) select(index);

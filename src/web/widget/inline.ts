@@ -12,7 +12,6 @@ const currentParams = () => new URLSearchParams(location.search);
 export function mountResults(host: HTMLElement, signal: AbortSignal): void {
   const { data, locale, content } = optionsOf(host);
   const root = shadowOf(host);
-  const session = new Session(data);
   const base = location.origin + location.pathname;
   // The server's own page arrives drawn, with its results attached; the visitor may be typing in it already.
   const served = host.querySelector<HTMLInputElement>("input[name=q]");
@@ -24,6 +23,8 @@ export function mountResults(host: HTMLElement, signal: AbortSignal): void {
 
   draw(root, resultsPageView({ base, params, locale, outcome, content }));
   const input = find<HTMLInputElement>(root, "input");
+  const form = find(root, "form");
+  const session = new Session(data, form);
   const results = find(root, ".results");
   const announce = announcer(find(root, ".announcement"), locale);
 
@@ -86,7 +87,7 @@ export function mountResults(host: HTMLElement, signal: AbortSignal): void {
   }
 
   onTyped(input, searchTyped);
-  find(root, "form").addEventListener("submit", (event) => {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
     searchTyped();
     typing = false;

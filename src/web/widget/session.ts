@@ -17,7 +17,10 @@ export class Session {
   private requestTimer = 0;
   private pauseTimer = 0;
 
-  constructor(private readonly data: DOMStringMap) {}
+  constructor(
+    private readonly data: DOMStringMap,
+    private readonly field: Element,
+  ) {}
 
   /** Whether what is on show answers an earlier request than the last. */
   get waiting(): boolean {
@@ -30,9 +33,11 @@ export class Session {
     const settle = (outcome: Outcome) => {
       this.shown = turn;
       this.outcome = outcome;
+      this.field.toggleAttribute("data-waiting", this.waiting);
       if (!this.waiting) this.pauseTimer = setTimeout(() => this.countQuery(), PAUSE_MS);
       show(outcome);
     };
+    this.field.toggleAttribute("data-waiting", true);
     clearTimeout(this.requestTimer);
     clearTimeout(this.pauseTimer);
     if (!request) {
@@ -77,7 +82,8 @@ export class Session {
   }
 
   private async ask(request: ApiRequest): Promise<[Outcome, retryMs?: number]> {
-    const filter = [...request.filter, ...listOf(this.data.filter)];
+    const fixed = listOf(this.data.filter);
+    const filter = [...request.filter, ...fixed];
     const url = this.address("search", { ...request, filter, site: listOf(this.data.site), count: false });
     try {
       const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
@@ -85,6 +91,8 @@ export class Session {
         return [{ error: "", busy: true }, (Number(response.headers.get("retry-after")) || 1) * 1_000];
       }
       const body = await response.json();
+      // Choosing another value of a filter that the owner has fixed would widen the search.
+      for (const each of fixed) delete body.facets?.[each.replace(/:.*/, "")];
       return [response.ok && body.hits ? body : { error: response.status < 500 ? `${body.error ?? ""}` : "" }];
     } catch {
       return [{ error: "" }];
