@@ -43,7 +43,7 @@ export interface Extraction extends RobotsDirectives {
   content: Content;
   /** Why the page is kept and followed, but is no search result. */
   whyNot?: string;
-  /** In document order, without those marked `rel=nofollow`. */
+  /** In document order, without those marked `rel=nofollow` unless they were asked for. */
   links: Link[];
   /** The first usable `<base href>`, as written. */
   base?: string;
@@ -51,7 +51,7 @@ export interface Extraction extends RobotsDirectives {
   canonical?: string;
   /** Where an immediate `<meta http-equiv=refresh>` leads, as written. */
   refresh?: string;
-  /** The page is a password form and little else. */
+  /** The page only asks the visitor to sign in. */
   signIn?: boolean;
   /** The page has scripts and no text to speak of. */
   shell?: boolean;
@@ -59,6 +59,8 @@ export interface Extraction extends RobotsDirectives {
   generator?: string;
   /** `og:site_name`, or the like. */
   siteName?: string;
-  /** Feeds that the page advertises, as written. */
-  feeds?: string[];
+  /** A tag, date, author or category listing, or a blog's front page. The text of its posts is left out. */
+  listing?: boolean;
+  /** A sentence for the owner, naming the setting of the CMS that probably caused `noindex`. */
+  noindexHint?: string;
 }

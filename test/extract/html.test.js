@@ -87,7 +87,6 @@ test("a page's own description of itself is read", () => {
     nofollow: false,
     base: "/a/",
     canonical: "/c",
-    feeds: ["/feed"],
     refresh: "/new",
     generator: "Hugo",
     siteName: "Site",

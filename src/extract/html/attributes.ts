@@ -25,7 +25,9 @@ export const ATTRIBUTE = {
   "data-pagefind-body": 1 << 19,
   "data-pagefind-ignore": 1 << 20,
   "data-elastic-exclude": 1 << 21,
-  "data-swiftype-index": 1 << 22,
+  "data-elastic-include": 1 << 22,
+  "data-swiftype-index": 1 << 23,
+  title: 1 << 24,
 } as const;
 
 const BITS = new Vocabulary<number>([...Object.entries(ATTRIBUTE), ["xml:lang", ATTRIBUTE.lang]]);
@@ -33,6 +35,8 @@ const BITS = new Vocabulary<number>([...Object.entries(ATTRIBUTE), ["xml:lang", 
 /** The attributes of the current start tag, kept as offsets: most values are never needed as strings. */
 export class Attributes {
   readonly source: string;
+  /** Where the tag's `<` is in `source`. */
+  tagStart = 0;
   #present = 0;
   #reading = 0;
   readonly #starts = new Int32Array(32);
@@ -42,7 +46,8 @@ export class Attributes {
     this.source = source;
   }
 
-  clear(): void {
+  clear(tagStart: number): void {
+    this.tagStart = tagStart;
     this.#present = 0;
   }
 

@@ -1,40 +1,73 @@
 import { decodeText } from "../decode.js";
 import type { Block, Extraction } from "../types.js";
+import { cmsStub, noindexHint } from "./cms.js";
+import { findListedPosts } from "./listing.js";
 import { selectMainText } from "./main-text.js";
 import { Metadata } from "./metadata.js";
-import { isLinked, type Line } from "./outline.js";
-import { Reader } from "./reader.js";
+import { isLinked, type Line, type Outline } from "./outline.js";
+import { Reader, type ReadOptions } from "./reader.js";
+import { applySelectors, type Selectors } from "./selectors.js";
+import { isSignInPage } from "./sign-in.js";
+import { ownTitle } from "./title.js";
 import { walk } from "./walker.js";
 
-/** Main text shorter than this, beside a password field, is the wording of the form. */
-const SIGN_IN_CHARS = 400;
 const PLACEHOLDER = /^(?:loading\b.{0,30}|.{0,30}(?:…|\.\.\.))$/i;
 /** An unclosed link takes in the rest of its page. */
 const LINK_TEXT_CHARS = 300;
+/** Low enough that a tag named in a listing's title counts for less than the word in an article's text. */
+const LISTING_BOOST = 0.1;
+
+export interface HtmlOptions {
+  contentType?: string | undefined;
+  /** The page's address, which helps to tell a listing from an article. */
+  url?: string | undefined;
+  extract?: Selectors | undefined;
+  /** Keeps the links that `rel=nofollow` or a marker comment would leave out. */
+  followNofollow?: boolean | undefined;
+}
 
 /** Reads a page. Throws a `Refusal` when it is nested too deeply or has too many links. */
-export function extractHtml(bytes: Uint8Array, options: { contentType?: string } = {}): Extraction {
+export function extractHtml(bytes: Uint8Array, options: HtmlOptions = {}): Extraction {
   const source = decodeText(bytes, options.contentType);
+  const isXhtml = /xhtml\+xml/i.test(options.contentType ?? "");
+  const picks = applySelectors(source, isXhtml, options.extract ?? {}, (html) => read(html, isXhtml).text);
   const metadata = new Metadata();
-  const reader = new Reader(source, metadata);
-  walk(source, /xhtml\+xml/i.test(options.contentType ?? ""), reader);
-  const outline = reader.finish();
-  const { page, content, isStory } = metadata.describe();
-  const kept = selectMainText(outline, isStory);
+  const outline = read(source, isXhtml, metadata, { picks, followNofollow: options.followNofollow });
+  const described = metadata.describe();
+  const { page, content } = described;
+  const selection = selectMainText(outline, described.isStory);
 
+  const url = URL.parse(options.url ?? "");
+  const posts = findListedPosts(outline, selection, described.classes, url);
+  const listing = posts.length > 0;
+  if (!picks?.hasContent) selection.drop(posts);
+
+  const { kept } = selection;
   const { text } = outline;
   const blocks = outline.lines.filter((_, index) => kept[index]).map((line) => blockOf(line, text));
   const links = outline.links.map(({ href, start, end, alt, line }) => ({
     href,
     text: end === start ? alt : kept[line] ? text.slice(start, Math.min(end, start + LINK_TEXT_CHARS)).trim() : "",
   }));
-  content.title ||= blocks.find((block) => block.level)?.text ?? "";
+  const title = ownTitle(described, blocks, listing || (url?.pathname === "/" && !url.search));
+  const fields = { ...content.fields, ...picks?.fields };
+  if (Object.keys(fields).length > 0) content.fields = fields;
 
-  const extraction: Extraction = { ...page, content: { ...content, blocks }, links };
-  if (metadata.hasPassword && blocks.reduce((sum, block) => sum + block.text.length, 0) < SIGN_IN_CHARS)
-    extraction.signIn = true;
+  const extraction: Extraction = { ...page, content: { ...content, title, blocks }, links };
+  const hint = noindexHint(page);
+  if (hint) extraction.noindexHint = hint;
+  if (listing) return { ...extraction, listing, content: { ...extraction.content, boost: LISTING_BOOST } };
+  const stub = cmsStub(described, outline, kept);
+  if (stub) return { ...extraction, ...stub };
+  if (metadata.hasPassword && isSignInPage(outline, selection, content.title)) extraction.signIn = true;
   if (metadata.hasScripts && blocks.every((block) => PLACEHOLDER.test(block.text))) extraction.shell = true;
   return extraction;
+}
+
+function read(source: string, isXhtml: boolean, metadata = new Metadata(), options: ReadOptions = {}): Outline {
+  const reader = new Reader(source, metadata, options);
+  walk(source, isXhtml, reader);
+  return reader.finish();
 }
 
 function blockOf(line: Line, text: string): Block {

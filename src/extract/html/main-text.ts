@@ -6,8 +6,8 @@ import { trimStory } from "./story.js";
 /** More running text than a banner or sidebar is likely to hold. */
 const LONG_TEXT_CHARS = 1000;
 
-/** Marks with 1 each line that belongs to the main text. Where in doubt, a line stays. */
-export function selectMainText({ lines, regions }: Outline, isStory: boolean): Uint8Array {
+/** Chooses the lines of the main text. Where in doubt, a line stays. */
+export function selectMainText({ lines, regions }: Outline, isStory: boolean): Selection {
   const selection = new Selection(lines);
   const withRole = (role: number) => regions.filter((region) => region.roles & role && region.end > region.first);
   selection.drop(withRole(IGNORED));
@@ -15,7 +15,7 @@ export function selectMainText({ lines, regions }: Outline, isStory: boolean): U
   if (chosen.length > 0) {
     selection.keepOnly(chosen);
     selection.drop(withRole(HIDDEN).filter((region) => region.within & CHOSEN && !(region.holds & CHOSEN)));
-    return selection.kept;
+    return selection;
   }
 
   dropHidden(selection, withRole(HIDDEN));
@@ -29,9 +29,9 @@ export function selectMainText({ lines, regions }: Outline, isStory: boolean): U
   if (isStory) trimStory(selection, regions);
 
   // Whatever a page of nothing else has, such as a bare menu, is its text.
-  if (!selection.kept.includes(1)) return visible;
-  if (title >= 0 && selection.find(isTitle) < 0) selection.kept[title] = 1;
-  return selection.kept;
+  if (!selection.kept.includes(1)) selection.kept.set(visible);
+  else if (title >= 0 && selection.find(isTitle) < 0) selection.kept[title] = 1;
+  return selection;
 }
 
 function isTitle(line: Line): boolean {

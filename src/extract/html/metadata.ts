@@ -17,11 +17,22 @@ const DATE_NAMES = [
   "publishdate",
 ];
 
+/** What a CMS adds to the site's name in the title of a feed or search description: "» Feed", "Atom feed", "(en)". */
+const LINK_TITLE_TAIL = / » .*| (?:[-–|] )?(?:(?:RSS|Atom)(?: [\d.]+)?(?:[ -]feed)?|feed|\([a-z-]{2,10}\))$/i;
+/** More names than a page has reason to give. */
+const NAMES = 10;
+
 export interface Described {
   page: Omit<Extraction, "content" | "links">;
   content: Omit<Content, "blocks">;
   /** The page calls itself a news story or blog post. */
   isStory: boolean;
+  /** The classes of `<body>`, in lower case and parted by single spaces. */
+  classes: string;
+  /** What the page calls the site. */
+  siteNames: string[];
+  /** The titles of its feeds, which are often the site's name too. */
+  feedNames: string[];
 }
 
 /** Gathers what a page says about itself. */
@@ -34,6 +45,8 @@ export class Metadata {
   readonly #jsonLd: string[] = [];
   #capturing: string[] = [];
   #language = "";
+  #classes = "";
+  readonly #feedNames: string[] = [];
 
   /** Returns whether the element's text is wanted, through `addText`. */
   addElement(name: string, attributes: Attributes, inHead: boolean): boolean {
@@ -64,6 +77,10 @@ export class Metadata {
     return false;
   }
 
+  addClasses(attributes: Attributes): void {
+    this.#classes += ` ${attributes.keyword(ATTRIBUTE.class)}`;
+  }
+
   addText(text: string): void {
     this.#capturing.push(text);
   }
@@ -91,9 +108,15 @@ export class Metadata {
     if (refresh) page.refresh = refresh;
     const generator = firstText(this.#values("generator"));
     if (generator) page.generator = generator;
-    const siteName = firstText([...this.#values("og:site_name", "application-name"), ...data.siteNames]);
-    if (siteName) page.siteName = siteName;
-    return { page, content, isStory: data.isStory || this.#values("og:type").includes("article") };
+    const declared = [
+      ...this.#values("og:site_name", "application-name"),
+      ...data.siteNames.map((name) => decodeHTML(name)),
+    ];
+    const siteNames = namesOf(declared);
+    if (siteNames[0]) page.siteName = siteNames[0];
+    const feedNames = namesOf(this.#feedNames).map((name) => name.replace(LINK_TITLE_TAIL, ""));
+    const isStory = data.isStory || this.#values("og:type").includes("article");
+    return { page, content, isStory, classes: cleanText(this.#classes), siteNames, feedNames };
   }
 
   #values(...names: string[]): string[] {
@@ -104,10 +127,8 @@ export class Metadata {
     const href = attributes.get(ATTRIBUTE.href).trim();
     if (!href) return;
     if (inHead && attributes.hasToken(ATTRIBUTE.rel, "canonical")) this.#page.canonical ??= href;
-    const isFeed = /^application\/(?:rss|atom)\+xml/.test(attributes.keyword(ATTRIBUTE.type));
-    if (isFeed && attributes.hasToken(ATTRIBUTE.rel, "alternate")) {
-      this.#page.feeds ??= [];
-      this.#page.feeds.push(href);
+    if (/^application\/(?:rss|atom|opensearchdescription)\+xml/.test(attributes.keyword(ATTRIBUTE.type))) {
+      this.#feedNames.push(attributes.get(ATTRIBUTE.title));
     }
   }
 
@@ -124,17 +145,21 @@ export class Metadata {
   }
 }
 
+function namesOf(values: string[]): string[] {
+  return values.slice(0, NAMES).map(cleanText).filter(Boolean);
+}
+
 function firstText(values: string[]): string {
   return values.map(cleanText).find(Boolean) ?? "";
 }
 
-function languageOf(declared: string): string {
+export function languageOf(declared: string): string {
   const tag = declared.trim().toLowerCase().replaceAll("_", "-");
   return /^[a-z]{2,3}(?:-[a-z\d]{1,8}){0,8}(?![a-z\d])/.exec(tag)?.[0] ?? "";
 }
 
 /** The day as the page writes it, whatever the time zone. */
-function dateOf(value: string): string | undefined {
+export function dateOf(value: string): string | undefined {
   const date = /^\s*(\d{4})[-/]?(\d\d)[-/]?(\d\d)(?!\d)/.exec(value)?.slice(1).join("-");
   return date && new Date(date).toJSON()?.startsWith(date) ? date : undefined;
 }

@@ -1,10 +1,11 @@
 import { Refusal } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
 import { ATTRIBUTE, type Attributes } from "./attributes.js";
-import { MARKER_CHARS, markerOf } from "./markers.js";
+import { markerOf, Switches } from "./markers.js";
 import type { Metadata } from "./metadata.js";
 import { createRegion, type Line, type LinkSpan, type Outline, type Region } from "./outline.js";
-import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf } from "./roles.js";
+import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf, WRAPPER } from "./roles.js";
+import type { Picks } from "./selectors.js";
 import { BLOCK, FORMATTING, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
 import { cleanText, TextBuffer } from "./text.js";
 import type { Visitor } from "./walker.js";
@@ -22,10 +23,17 @@ const PERMALINK_CHARS = 4;
 /** An id made from a hash or a clock. It may differ on each request, which would make the page seem changed. */
 const GENERATED_ID = /(?=[a-f]{0,7}\d)[a-f\d]{8}|^:/i;
 
+export interface ReadOptions {
+  picks?: Picks | undefined;
+  followNofollow?: boolean | undefined;
+}
+
 /** Turns the elements of a page into its outline, and hands those that describe the page to `metadata`. */
 export class Reader implements Visitor {
   readonly #source: string;
   readonly #metadata: Metadata;
+  readonly #picks: Picks | undefined;
+  readonly #followNofollow: boolean;
   readonly #text: TextBuffer;
   readonly #lines: Line[] = [];
   readonly #regions: Region[] = [];
@@ -53,12 +61,12 @@ export class Reader implements Visitor {
   #link: LinkSpan | undefined;
   #inHead = true;
 
-  // As the marker comments have set them.
-  #indexing = true;
-  #following = true;
+  readonly #switches = new Switches();
   #sawInclude = false;
 
-  constructor(source: string, metadata: Metadata) {
+  constructor(source: string, metadata: Metadata, { picks, followNofollow = false }: ReadOptions) {
+    this.#picks = picks;
+    this.#followNofollow = followNofollow;
     this.#source = source;
     this.#metadata = metadata;
     this.#text = new TextBuffer(source.length + 1);
@@ -68,8 +76,10 @@ export class Reader implements Visitor {
     if (this.#templateDepth > 0) return;
     const { flags } = tag;
     if (this.#silentDepth === 0) {
-      const roles = rolesOf(tag, attributes);
-      const isBlock = (flags & BLOCK) !== 0 || ((roles & (CHOSEN | MAIN)) !== 0 && !(flags & FORMATTING));
+      const roles = this.#picks ? this.#pickedRoles(this.#picks, tag, attributes) : rolesOf(tag, attributes);
+      const isBlock = (flags & BLOCK) !== 0 || (roles & (flags & FORMATTING ? CHOSEN : CHOSEN | MAIN)) !== 0;
+      if (roles & WRAPPER) this.#metadata.addClasses(attributes);
+      this.#switches.open(attributes, depth);
       if (isBlock) this.#breakAt(tag);
       else if (flags & SPACED) this.#text.space();
       // A hidden block may yet turn out to be the whole page, so it is read and judged later.
@@ -91,6 +101,7 @@ export class Reader implements Visitor {
       this.#templateDepth = 0;
     }
     if (tag.id === A) this.#closeLink();
+    this.#switches.close(depth);
     if (this.#silentDepth > 0) {
       if (depth === this.#capturedDepth) this.#capturedDepth = 0;
       if (depth !== this.#silentDepth) return;
@@ -100,18 +111,17 @@ export class Reader implements Visitor {
       this.#labelDepth = 0;
       this.#labelEnd = this.#text.length;
     }
-    const region = this.#region;
-    if (region?.depth === depth) {
+    // An inline element may be closed around a block that stays open. Its region then ends with the next one out.
+    const innermost = this.#region?.depth ?? 0;
+    if (innermost === depth || (innermost > depth && !(tag.flags & FORMATTING))) {
       this.#breakAt(tag);
-      region.end = this.#lines.length;
-      if (region.parent && region.end > region.first) region.parent.holds |= region.roles | region.holds;
-      this.#region = region.parent;
+      this.#closeRegions(depth);
     } else if (tag.flags & BLOCK) this.#breakAt(tag);
     else if (tag.flags & SPACED) this.#text.space();
   }
 
   text(start: number, end: number): void {
-    if (this.#silentDepth > 0 || !this.#indexing) {
+    if (this.#silentDepth > 0 || !this.#switches.index) {
       if (this.#capturedDepth > 0) this.#metadata.addText(this.#source.slice(start, end));
       return;
     }
@@ -121,7 +131,7 @@ export class Reader implements Visitor {
   }
 
   comment(start: number, end: number): void {
-    const marker = end - start <= MARKER_CHARS && markerOf(this.#source.slice(start, end));
+    const marker = markerOf(this.#source, start, end);
     if (!marker) return;
     if (marker.includes && !this.#sawInclude) {
       this.#sawInclude = true;
@@ -129,12 +139,12 @@ export class Reader implements Visitor {
       if (marker.index) this.#regions.unshift({ ...createRegion(IGNORED, 0, 0), end: this.#lines.length });
     }
     this.#text.space();
-    this.#indexing = marker.index ?? this.#indexing;
-    this.#following = marker.follow ?? this.#following;
+    this.#switches.set(marker);
   }
 
   finish(): Outline {
     this.#endLine();
+    this.#closeRegions(0);
     return { text: this.#text.read(), lines: this.#lines, regions: this.#regions, links: this.#links };
   }
 
@@ -143,12 +153,28 @@ export class Reader implements Visitor {
     this.#regions.push(this.#region);
   }
 
+  #closeRegions(depth: number): void {
+    for (let region = this.#region; region && region.depth >= depth; region = region.parent) {
+      region.end = this.#lines.length;
+      if (region.parent && region.end > region.first) region.parent.holds |= region.roles | region.holds;
+      this.#region = region.parent;
+    }
+  }
+
+  /** A content selector that matches overrules the attributes that choose text. */
+  #pickedRoles(picks: Picks, tag: Tag, attributes: Attributes): number {
+    const picked = picks.roles.get(attributes.tagStart) ?? 0;
+    // These are reported as empty elements, and last to the end of the page.
+    if (picked && (tag.name === "body" || tag.name === "html")) this.#openRegion(picked, 0);
+    return picked | (rolesOf(tag, attributes) & (picks.hasContent ? ~CHOSEN : ~0));
+  }
+
   #isHidden(): boolean {
     return ((this.#region?.roles ?? 0) & HIDDEN) !== 0;
   }
 
   #inContent(): boolean {
-    return this.#silentDepth === 0 && this.#indexing && !this.#region?.peripheral;
+    return this.#silentDepth === 0 && this.#switches.index && !this.#region?.peripheral;
   }
 
   /** Follows headings and terms, and the ids that lead to them. */
@@ -226,6 +252,7 @@ export class Reader implements Visitor {
         break;
       case "body":
         this.#inHead = false;
+        this.#metadata.addClasses(attributes);
         break;
       default:
         // Inside a drawing, `<title>` is a tooltip.
@@ -238,9 +265,9 @@ export class Reader implements Visitor {
 
   #addLink(attributes: Attributes, target: number): LinkSpan {
     const start = this.#text.length;
-    const line = this.#silentDepth === 0 && this.#indexing ? this.#lines.length : -1;
+    const line = this.#silentDepth === 0 && this.#switches.index && this.#switches.credit ? this.#lines.length : -1;
     const link = { href: attributes.get(target), start, end: start, alt: "", line };
-    const follow = this.#following && !attributes.hasToken(ATTRIBUTE.rel, "nofollow");
+    const follow = this.#followNofollow || (this.#switches.follow && !attributes.hasToken(ATTRIBUTE.rel, "nofollow"));
     if (follow && this.#links.push(link) > LIMITS.linksPerPage) {
       throw new Refusal(`it has more than ${LIMITS.linksPerPage} links`);
     }
@@ -248,7 +275,7 @@ export class Reader implements Visitor {
   }
 
   #altOf(attributes: Attributes): string {
-    return this.#inContent() ? cleanText(attributes.get(ATTRIBUTE.alt)) : "";
+    return this.#inContent() && this.#switches.credit ? cleanText(attributes.get(ATTRIBUTE.alt)) : "";
   }
 
   #closeLink(): void {

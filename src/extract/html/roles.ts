@@ -24,17 +24,23 @@ export const FORM = 1 << 9;
 export const SECTION = 1 << 10;
 /** Its class names the body of a story, as `entry-content` does. */
 export const STORY_BODY = 1 << 11;
+/** Its class is one that a CMS gives to a post, or to a generated list of pages. */
+export const POST = 1 << 12;
+/** The form that WordPress shows in the place of a post with a password. */
+export const LOCKED = 1 << 13;
+/** Its classes tell what kind of page this is, as those of `<body>` do. */
+export const WRAPPER = 1 << 14;
 
 // These are only steps towards the roles above.
 
 /** A tab or fold, which is content even while hidden. */
-const FOLD = 1 << 12;
+const FOLD = 1 << 15;
 /** A word after which the others describe a state or a topic, as in `has-sidebar` or `tag-cookies`. */
-const QUALIFIER = 1 << 13;
+const QUALIFIER = 1 << 16;
 /** A word after which `header` and `footer` still mean the site's, unlike in `card-header`. */
-const SITE_WORD = 1 << 14;
-const STORY_WORD = 1 << 15;
-const BODY_WORD = 1 << 16;
+const SITE_WORD = 1 << 17;
+const STORY_WORD = 1 << 18;
+const BODY_WORD = 1 << 19;
 const PUBLIC_ROLES = FOLD - 1;
 
 const BY_TAG = new Uint16Array(KNOWN_TAG_COUNT);
@@ -64,7 +70,7 @@ const BY_WORD = new Vocabulary([
   ...each("nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav menu menubar", NAVIGATION),
   ...each("breadcrumb breadcrumbs pagination pager toolbar topbar skip skiplink sidebar sphinxsidebar", FURNITURE),
   ...each("cookie cookies consent gdpr share sharing sharedaddy social newsletter modal popup respond", FURNITURE),
-  ...each("advert advertisement ads printfooter catlinks commentform", FURNITURE),
+  ...each("advert advertisement ads catlinks commentform", FURNITURE),
   ...each("header footer masthead colophon", MARGIN),
   ...each("comment comments commentlist disqus related relatedposts recommended popular trending", TRIMMING),
   ...each("promo ad sponsored subscribe subscription signup widget byline author bio tags meta", TRIMMING),
@@ -76,16 +82,21 @@ const BY_WORD = new Vocabulary([
   ...each("body content text", BODY_WORD),
 ]);
 
-/** Whole class names of text that is not shown, or that only operates the page. */
-const HIDING_CLASSES = new Vocabulary([
+/** Whole class names and ids. */
+const BY_NAME = new Vocabulary([
+  // Text that is not shown, or that only operates the page.
   ...each("sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only element-invisible", HIDDEN),
   ...each("skip-link mw-jump-link mw-editsection headerlink", HIDDEN),
+  ...each("mw-indicators sitesub sitenotice mw-redirectedfrom printfooter secedit dw__toc", HIDDEN),
+  ...each("comment-respond comment-reply-link post-edit-link comment-edit-link", HIDDEN),
+  ...each("hentry h-entry wp-block-post post-card node-teaser node--view-mode-teaser mw-category-generated", POST),
+  ...each("post-password-form", LOCKED),
+  ...each("dokuwiki", WRAPPER),
 ]);
 
 const HIDING_STYLE = /(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 const CHOOSING = ATTRIBUTE["data-freshdex-body"] | ATTRIBUTE["data-pagefind-body"];
-const IGNORING =
-  ATTRIBUTE["data-freshdex-ignore"] | ATTRIBUTE["data-pagefind-ignore"] | ATTRIBUTE["data-elastic-exclude"];
+const IGNORING = ATTRIBUTE["data-freshdex-ignore"] | ATTRIBUTE["data-pagefind-ignore"];
 const SWIFTYPE = ATTRIBUTE["data-swiftype-index"];
 const HIDING = ATTRIBUTE.hidden | ATTRIBUTE["aria-hidden"] | ATTRIBUTE.style;
 const DECLARING = CHOOSING | IGNORING | SWIFTYPE | HIDING | ATTRIBUTE.role | ATTRIBUTE.itemprop;
@@ -143,7 +154,7 @@ function namedRoles(attributes: Attributes, attribute: number): number {
       if (word === BODY_WORD && previous === STORY_WORD) roles |= STORY_BODY;
       previous = word;
       if (code <= 0x20) {
-        roles |= HIDING_CLASSES.find(source, nameStart, index) ?? 0;
+        roles |= BY_NAME.find(source, nameStart, index) ?? 0;
         nameStart = index + 1;
         qualified = false;
         previous = SITE_WORD;

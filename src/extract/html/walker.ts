@@ -57,7 +57,7 @@ class Walker implements TokenizerCallbacks {
 
   onopentagname(start: number, end: number): void {
     this.#tag = TAGS.find(this.#source, start, end) ?? this.#customTag(start, end);
-    this.#attributes.clear();
+    this.#attributes.clear(start - 1);
   }
 
   onattribname(start: number, end: number): void {
@@ -109,7 +109,7 @@ class Walker implements TokenizerCallbacks {
       if (depth >= this.#depthOf(TABLE) || tag.id === TEMPLATE) this.#closeAt(depth);
     } else if (tag.flags & BLOCK || tag === BR) {
       // Unmatched, it still parts the words around it.
-      this.#attributes.clear();
+      this.#attributes.clear(-1);
       this.#tag = BR;
       this.onopentagend();
     }
