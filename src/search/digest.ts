@@ -27,6 +27,8 @@ export const Span = {
   label: 12,
   /** A word that opens a block and is then explained, as in "abs(x)". It comes again as text. */
   signature: 13,
+  /** The last words of the URL's path. */
+  path: 14,
 } as const;
 
 export const KIND_SHIFT = 12;

@@ -4,6 +4,7 @@ import { attributesOf } from "./attributes.js";
 import { Span } from "./digest.js";
 import { EntryWriter, NAME_WORDS, numberingChars } from "./entry-writer.js";
 import { GAP, nameKey, TITLE_SIGN } from "./keys.js";
+import { guessLanguage } from "./language.js";
 import { type Lexicon, lexiconFor } from "./lexicon.js";
 import { Scanner, wordsOf } from "./scanner.js";
 import { DEFAULT_STEMMING, stemmingOf } from "./stemmers.js";
@@ -31,6 +32,7 @@ export interface InlinkEntry {
   digest: Uint8Array;
 }
 
+const PATH_WORDS = 6;
 const INLINK_TEXTS = 32;
 const TITLE_SEPARATOR = /\s[-–—|·•»:/]+\s|\s\(|:\s/;
 
@@ -63,20 +65,21 @@ function addTitle(title: string, lexicon: Lexicon): void {
   writer.text.add(GAP);
 }
 
-/** The last segment of the path that says something, without its extension. */
-function fileName(url: string): string {
+/** The segments of the path that say something, without the extension. */
+function segmentsOf(url: string): string[] {
   const path = url.replace(/^\w+:\/\/[^/]*|[?#].*/g, "").replace(/\.\w{2,5}$/, "");
-  const name = path.split("/").findLast((segment) => segment !== "" && segment !== "index") ?? "";
-  return unescapeUrl(name);
+  return path.split("/").flatMap((segment) => (segment === "" || segment === "index" ? [] : unescapeUrl(segment)));
 }
 
 export function indexEntry(document: Document): IndexEntry {
   const { url, title, description, language, date = "", text, sections, linkLists } = document;
-  const stemming = stemmingOf(language);
+  const stemming = stemmingOf(language || guessLanguage(text));
   const lexicon = lexiconFor(stemming);
   writer.begin();
   addTitle(title, lexicon);
-  writer.note(Span.url, wordsOf(fileName(url), lexicon));
+  const path = segmentsOf(url);
+  writer.note(Span.url, wordsOf(path.at(-1) ?? "", lexicon));
+  writer.note(Span.path, wordsOf(path.join("/"), lexicon).slice(-PATH_WORDS));
   const described = wordsOf(description, lexicon);
   writer.note(Span.description, described);
   for (const word of described) writer.index(word);

@@ -1,7 +1,7 @@
 import { digestEntries, HASH_MASK, KIND_SHIFT, MAX_ENTRIES, Span } from "./digest.js";
 import type { Profile, SiteStatistics } from "./engine.js";
 import { nameKey } from "./keys.js";
-import type { QueryWord } from "./plan.js";
+import type { Wording } from "./plan.js";
 import { hashOf } from "./words.js";
 
 /** Offsets into a page's text: a passage that matches, and the heading that it stands under (-1 for none). */
@@ -23,6 +23,9 @@ export interface Evidence {
   exactTitle: boolean;
   /** The title is a part of a short query, as "String" is of "String.format". */
   titleInQuery: boolean;
+  /** A qualified name is the end of the page's path; or it is its title and then one of its headings. */
+  namesPage: boolean;
+  namesMember: boolean;
   /** By kind of span: how nearly the best one is the query and nothing else. */
   fit: number[];
   /** The best passages, best first. */
@@ -41,6 +44,8 @@ const ENOUGH_OCCURRENCES = 40;
 const RANKED_WORDS = 30;
 const QUALIFIED_NAME_WORDS = 4;
 const PLACES = 3;
+/** Above any other place's. */
+const MEMBER_SCORE = 4;
 
 /** For each hash, 1 + the index of the query word that has it. Filled for one reading at a time. */
 const slots = new Uint8Array(HASH_MASK + 1);
@@ -71,6 +76,11 @@ function coverage(entries: Uint16Array, start: number, end: number): number {
   return matched / total;
 }
 
+function endsInQuery(entries: Uint16Array, words: number): boolean {
+  const last = entries.filter((entry) => (entry & 1) === 0).slice(-words);
+  return last.length === words && last.every((entry, word) => slots[entry >> 1] === word + 1);
+}
+
 /** The running counts of one page's reading. */
 class Tally {
   readonly fit: number[] = new Array(Object.keys(Span).length).fill(0);
@@ -81,6 +91,11 @@ class Tally {
   bestSection = 0;
   hasName = false;
   titleInQuery = false;
+  namesPage = false;
+  namesMember = false;
+  /** The title names what the query's last word is a member of. */
+  #isOwner = false;
+  readonly #qualified: boolean;
   readonly #weights: number[];
   readonly #sectionCounts: Float64Array;
   /** Bits of the words that the page has often enough, and that the section's heading has. */
@@ -88,7 +103,8 @@ class Tally {
   #inHeading = 0;
   #section = -1;
 
-  constructor(weights: number[]) {
+  constructor(weights: number[], qualified: boolean) {
+    this.#qualified = qualified && weights.length > 1;
     this.#weights = weights;
     const words = weights.length;
     const numbers = new Float64Array(words * 3);
@@ -117,6 +133,9 @@ class Tally {
         this.#inHeading = 0;
       } else if (kind === Span.name) {
         this.hasName ||= (entries[start] as number) >> 1 === nameHash;
+        continue;
+      } else if (kind === Span.path) {
+        this.namesPage ||= this.#qualified && endsInQuery(entries.subarray(start, at), this.#weights.length);
         continue;
       }
       if (firstMatch(entries, slots, start, at) === at) continue;
@@ -171,10 +190,15 @@ class Tally {
     const fit = share * share * covered;
     if (kind === Span.title && covered === 1 && whole !== 0 && share < 0.999) this.titleInQuery = true;
     if (fit > (this.fit[kind] as number)) this.fit[kind] = fit;
+    const lastWord = 1 << (this.#weights.length - 1);
+    const alone = this.#qualified && covered === 1;
+    if (alone && kind === Span.title && whole & (lastWord >> 1) && whole < lastWord) this.#isOwner = true;
+    const isMember = alone && this.#isOwner && whole === lastWord && offset === this.#section && inText;
+    this.namesMember ||= isMember;
     if (inText || kind === Span.signature) {
       const inContext = this.#share(found | this.#inHeading, whole | this.#inHeading);
       const score = share + inContext + fit * (kind === Span.signature ? 0.5 : 1) + saturate(adjacent, 1) / 2;
-      this.#keepPlace(offset, kind === Span.linkList ? score * 0.7 : score);
+      this.#keepPlace(offset, isMember ? MEMBER_SCORE : kind === Span.linkList ? score * 0.7 : score);
       if (offset === this.#section) this.#inHeading = whole;
     }
   }
@@ -205,9 +229,10 @@ export class EvidenceReader {
   readonly #weights: number[];
   readonly #nameHash: number;
   readonly #averageWords: number;
+  readonly #qualified: boolean;
 
-  /** `name` is the query as a title would have it. */
-  constructor(queryWords: QueryWord[], name: string[], site: SiteStatistics) {
+  constructor({ words: queryWords, name, qualified = false }: Wording, site: SiteStatistics) {
+    this.#qualified = qualified;
     const distinct = new Map(queryWords.map((word) => [word.terms[0] ?? word.form, word]));
     const words = [...distinct.values()].slice(0, RANKED_WORDS);
     const hashes = (terms: string[]) => terms.map((term) => hashOf(term) & HASH_MASK);
@@ -222,7 +247,7 @@ export class EvidenceReader {
 
   read({ digest, inlinkDigest, words }: Profile): Evidence {
     const weights = this.#weights;
-    const tally = new Tally(weights);
+    const tally = new Tally(weights, this.#qualified);
     if (inlinkDigest) this.#readInto(tally, inlinkDigest, this.#inlinkHashes);
     this.#readInto(tally, digest, this.#hashes);
     let proximity = 0;
@@ -236,6 +261,8 @@ export class EvidenceReader {
       proximity,
       exactTitle: tally.hasName && tally.fit[Span.title] !== 0,
       titleInQuery: tally.titleInQuery && weights.length <= QUALIFIED_NAME_WORDS,
+      namesPage: tally.namesPage,
+      namesMember: tally.namesMember,
       fit: tally.fit,
       places: tally.places,
     };

@@ -1,6 +1,7 @@
 import { without } from "./clauses.js";
 import type { Clause, Engine, SiteStatistics } from "./engine.js";
-import { COMPLETIONS, MORE_COMPLETIONS, type Plan, Planner } from "./plan.js";
+import type { Plan } from "./plan.js";
+import { COMPLETIONS, MORE_COMPLETIONS, Planner } from "./planner.js";
 import type { Query } from "./query.js";
 import { variantsOf } from "./synonyms.js";
 import type { SearchSite } from "./types.js";
@@ -47,6 +48,7 @@ export class Matcher {
   /** Looks for pages with all the words, or synonyms or completions of them. Returns whether there are any. */
   async strictly(): Promise<boolean> {
     for (const [site, planner] of this.planners) {
+      await this.#add(site, await planner.beginningOfTitle(), 1);
       await this.#add(site, await planner.exact(), 1);
       for (const variant of variantsOf(this.query, site.settings?.synonyms ?? [], site.statistics.stemmings)) {
         await this.#add(

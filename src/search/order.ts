@@ -69,13 +69,13 @@ export class Ordering {
 
   async weigh({ site, plan }: Match, ids: number[], words = plan.words): Promise<Map<number, Weighed>> {
     if (ids.length === 0) return new Map();
-    const reader = new EvidenceReader(words, plan.name, site.statistics);
+    const reader = new EvidenceReader({ ...plan, words }, site.statistics);
     const profiles = await this.#engine.profiles(site.id, ids);
     return new Map(
       profiles.map((profile) => {
         const evidence = reader.read(profile);
-        // Whoever asks for a page by its title wants the top of it.
-        const places = evidence.exactTitle ? [] : evidence.places;
+        // Whoever asks for a page by its name wants the top of it.
+        const places = evidence.exactTitle || evidence.namesPage ? [] : evidence.places;
         return [profile.id, { places, score: scoreOf(evidence, profile), stemming: profile.stemming }];
       }),
     );

@@ -1,10 +1,7 @@
-import { all, any, unique, without } from "./clauses.js";
-import type { Boost, Clause, Engine, Retrieval, SiteStatistics } from "./engine.js";
-import { EVERY_PAGE_KEY, NO_PAGE_KEY, nameKey, OUTLINE_SIGN, TITLE_SIGN } from "./keys.js";
+import { all, any, unique } from "./clauses.js";
+import type { Boost, Clause, Retrieval } from "./engine.js";
+import { EVERY_PAGE_KEY, nameKey, OUTLINE_SIGN, TITLE_SIGN } from "./keys.js";
 import { lexiconFor } from "./lexicon.js";
-import type { Group, Query } from "./query.js";
-import { DEFAULT_STEMMING } from "./stemmers.js";
-import { UNSPACED } from "./words.js";
 
 /** A word of the query, as one site's index knows it. */
 export interface QueryWord {
@@ -18,29 +15,28 @@ export interface QueryWord {
   pages: number;
 }
 
-/** How one site is asked, and the words that rank its answers. */
-export interface Plan extends Omit<Retrieval, "limit"> {
+/** What pages are ranked by. */
+export interface Wording {
   words: QueryWord[];
   /** The words of the title that would win. */
   name: string[];
+  qualified?: boolean;
 }
 
-interface KnownGroup {
+/** How one site is asked. */
+export interface Plan extends Omit<Retrieval, "limit">, Wording {}
+
+export interface KnownGroup {
   words: QueryWord[];
   quoted: boolean;
 }
 
 /** A query of this many words is a question: its best answer may lack some of them. */
-const QUESTION_WORDS = 4;
+export const QUESTION_WORDS = 4;
 const FILLERS = new Set(
   `a an and are as at be by can could did do does for from how i in is it me my of on or should that the there this to
    was we what when where which who why will with would you`.split(/\s+/),
 );
-export const COMPLETIONS = 8;
-/** Tried when none of the commonest completions goes with the other words. */
-export const MORE_COMPLETIONS = 100;
-/** How many completions are weighed against the other words, for suggestions. */
-const ENDINGS = 40;
 const SPELLINGS = 128;
 const EFFORT_PAGES = 400;
 const PARTIAL_EFFORT_PAGES = 6_000;
@@ -73,7 +69,7 @@ function spellings(words: QueryWord[]): string[][] {
 }
 
 /** Undefined when no page can have the group. */
-function groupClause({ words, quoted }: KnownGroup): Clause | undefined {
+export function groupClause({ words, quoted }: KnownGroup): Clause | undefined {
   const ways: Clause[] = spellings(words).map((phrase) => (phrase.length > 1 ? { phrase } : (phrase[0] as string)));
   const parts = words.length === 1 && !quoted ? words[0]?.parts : undefined;
   if (parts && parts.length > 1) ways.push({ phrase: parts, field: "extra" });
@@ -92,160 +88,18 @@ function boostsFor(words: QueryWord[], name: string[]): Boost[] {
   ];
 }
 
-/** Turns a query into plans for one site, strict and lenient. */
-export class Planner {
-  readonly #engine: Engine;
-  readonly #siteId: number;
-  readonly #statistics: SiteStatistics;
-  readonly #query: Query;
-  #known: Promise<{ wanted: KnownGroup[]; unwanted: Clause[] }> | undefined;
-  #completions: Promise<string[]> | undefined;
-  #onlyBegun = false;
+export const lastWordOf = (groups: KnownGroup[]) => groups.at(-1)?.words.at(-1) as QueryWord;
 
-  constructor(engine: Engine, siteId: number, statistics: SiteStatistics, query: Query) {
-    this.#engine = engine;
-    this.#siteId = siteId;
-    this.#statistics = statistics;
-    this.#query = query;
-  }
-
-  /** Pages with the words as typed. Like each of the plans, undefined where this site can have no match. */
-  async exact(): Promise<Plan | undefined> {
-    const { wanted } = await this.#groups();
-    this.#onlyBegun = this.#query.unfinished && (await this.#isOnlyAPiece(lastWordOf(wanted)));
-    return this.#onlyBegun ? undefined : this.#excluding(everyWord(wanted, this.#query.name));
-  }
-
-  /** Pages with one of the last word's commonest completions. To be asked after `exact`. */
-  async completed(limit: number): Promise<Plan | undefined> {
-    const { wanted } = await this.#groups();
-    const completions = (await this.#completionsOfLast()).slice(0, limit);
-    const typed = lastWordOf(wanted);
-    const word = await this.#completed(typed, completions);
-    const isNew = word.terms.length > typed.terms.length || this.#onlyBegun;
-    if (!isNew || (limit > COMPLETIONS && completions.length <= COMPLETIONS)) return undefined;
-    return this.#excluding(everyWord(endingIn(wanted, word), this.#query.name.with(-1, word.form)));
-  }
-
-  /** Pages with some of the words of a question. */
-  async partial(): Promise<Plan | undefined> {
-    const { wanted } = await this.#groups();
-    if (wanted.length < QUESTION_WORDS) return undefined;
-    return this.#excluding(someWords(wanted, this.#query.name, this.#statistics.pages));
-  }
-
-  /** For each completion of the last word: the pages that have it with the others, and straight after the one before. */
-  async endings(): Promise<{ term: string; anywhere: Clause; adjacent?: Clause }[]> {
-    const { wanted } = await this.#groups();
-    const before = wanted.flatMap((group) => group.words).at(-2)?.terms ?? [];
-    const endings = [];
-    for (const term of (await this.#completionsOfLast()).slice(0, ENDINGS)) {
-      const word = { ...lastWordOf(wanted), terms: [term], parts: [] };
-      const plan = await this.#excluding(everyWord(endingIn(wanted, word), []));
-      if (!plan) continue;
-      const pairs = before.map((first) => ({ phrase: [first, term] }));
-      endings.push({
-        term,
-        anywhere: plan.match,
-        ...(pairs.length > 0 && { adjacent: all([plan.match, any(pairs)]) }),
-      });
-    }
-    return endings;
-  }
-
-  /** The words, as typed, that no page has or begins to have; and a clause for each of the others. */
-  async survey(): Promise<{ lacking: string[]; known: Clause[] }> {
-    const { wanted } = await this.#groups();
-    const typed = this.#query.wanted.flatMap((group) => group.words);
-    const words = wanted.flatMap((group) => group.words);
-    const clauses = words.map((word) => groupClause({ words: [word], quoted: false }));
-    const pages = await this.#engine.frequencies(
-      this.#siteId,
-      clauses.map((clause) => clause ?? NO_PAGE_KEY),
-    );
-    const begun = this.#query.unfinished && (await this.#engine.completions(this.#siteId, lastWordOf(wanted).form, 1));
-    const isBegun = (at: number) => at === words.length - 1 && begun && begun.length > 0;
-    return {
-      lacking: typed.filter((_, at) => !pages[at] && !isBegun(at)),
-      known: clauses.filter((clause, at): clause is Clause => clause !== undefined && !!pages[at] && !isBegun(at)),
-    };
-  }
-
-  #groups(): Promise<{ wanted: KnownGroup[]; unwanted: Clause[] }> {
-    this.#known ??= Promise.all([this.#lookUp(this.#query.wanted), this.#lookUp(this.#query.unwanted)]).then(
-      ([wanted, unwanted]) => ({ wanted, unwanted: unwanted.flatMap((group) => groupClause(group) ?? []) }),
-    );
-    return this.#known;
-  }
-
-  async #excluding(plan: Plan | undefined): Promise<Plan | undefined> {
-    return plan && { ...plan, match: without(plan.match, (await this.#groups()).unwanted) };
-  }
-
-  async #completionsOfLast(): Promise<string[]> {
-    const { wanted } = await this.#groups();
-    const hopeful = wanted.slice(0, -1).every((group) => isFiller(group) || groupClause(group));
-    if (!this.#query.unfinished || !hopeful) return [];
-    this.#completions ??= this.#engine.completions(this.#siteId, lastWordOf(wanted).form, MORE_COMPLETIONS);
-    return this.#completions;
-  }
-
-  /** "ind" is likelier to be the start of "index" than the end of "val_ind". */
-  async #isOnlyAPiece({ form, terms }: QueryWord): Promise<boolean> {
-    if (terms.length === 0 || UNSPACED.test(form)) return false;
-    const inText = any(terms.map((term) => ({ phrase: [term], field: "text" })));
-    return (await this.#engine.frequencies(this.#siteId, [inText]))[0] === 0;
-  }
-
-  async #lookUp(groups: Group[]): Promise<KnownGroup[]> {
-    if (groups.length === 0) return [];
-    const { stemmings } = this.#statistics;
-    const stemsOf = (raw: string) => termsOf(raw, stemmings);
-    const undotted = (raw: string) => (raw.startsWith(".") ? stemsOf(raw.slice(1)) : []);
-    const terms = unique(groups.flatMap((group) => group.words.flatMap((raw) => [...stemsOf(raw), ...undotted(raw)])));
-    const counts = await this.#engine.frequencies(this.#siteId, terms);
-    const pagesWith = new Map(terms.map((term, index) => [term, counts[index] ?? 0]));
-    const know = (raw: string): QueryWord => {
-      const { form, term } = lexiconFor(DEFAULT_STEMMING).word(raw);
-      const exact = stemsOf(raw).filter((each) => pagesWith.get(each));
-      // Where no page has ".length", some may have "array.length".
-      const known = exact.length > 0 ? exact : undotted(raw).filter((each) => pagesWith.get(each));
-      const pages = Math.max(0, ...known.map((each) => pagesWith.get(each) ?? 0));
-      return {
-        form,
-        terms: known,
-        parts: lexiconFor(stemmings[0] ?? DEFAULT_STEMMING)
-          .word(raw)
-          .parts.map((part) => part.term),
-        inlinkTerms: [term],
-        pages,
-      };
-    };
-    return groups.map(({ words, quoted }) => ({ words: words.map(know), quoted }));
-  }
-
-  /** The commonest completion becomes the word. One that is an inflected form stands for its stem too. */
-  async #completed(prefix: QueryWord, completions: string[]): Promise<QueryWord> {
-    if (completions.length === 0) return prefix;
-    const lexicon = lexiconFor(this.#statistics.stemmings[0] ?? DEFAULT_STEMMING);
-    const terms = unique([...prefix.terms, ...completions.flatMap((term) => [lexicon.word(term).term || term, term])]);
-    const pages = Math.max(...(await this.#engine.frequencies(this.#siteId, terms.slice(0, 2))));
-    return { ...prefix, form: completions[0] ?? prefix.form, terms, inlinkTerms: terms, pages };
-  }
-}
-
-const lastWordOf = (groups: KnownGroup[]) => groups.at(-1)?.words.at(-1) as QueryWord;
-
-function endingIn(groups: KnownGroup[], word: QueryWord): KnownGroup[] {
+export function endingIn(groups: KnownGroup[], word: QueryWord): KnownGroup[] {
   const last = groups.at(-1) as KnownGroup;
   return groups.with(-1, { ...last, words: last.words.with(-1, word) });
 }
 
-function isFiller({ words, quoted }: KnownGroup): boolean {
+export function isFiller({ words, quoted }: KnownGroup): boolean {
   return !quoted && words.length === 1 && FILLERS.has(words[0]?.form ?? "");
 }
 
-function everyWord(groups: KnownGroup[], name: string[]): Plan | undefined {
+export function everyWord(groups: KnownGroup[], name: string[]): Plan | undefined {
   const telling = groups.filter((group) => !isFiller(group));
   const required = groups.length >= QUESTION_WORDS && telling.length > 0 ? telling : groups;
   const clauses = required.map(groupClause).filter((clause) => clause !== undefined);
@@ -268,7 +122,7 @@ function everyWord(groups: KnownGroup[], name: string[]): Plan | undefined {
 }
 
 /** Pages with any of the rarer words, and with every quoted phrase. */
-function someWords(groups: KnownGroup[], name: string[], sitePages: number): Plan | undefined {
+export function someWords(groups: KnownGroup[], name: string[], sitePages: number): Plan | undefined {
   const quoted = groups.filter((group) => group.quoted).map(groupClause);
   const required = quoted.filter((clause) => clause !== undefined);
   const words = groups.filter((group) => !isFiller(group)).flatMap((group) => group.words);

@@ -16,10 +16,14 @@ export interface Query {
   name: string[];
   /** The last word may be only the beginning of one. */
   unfinished: boolean;
+  /** It is one name inside another, as `String.format` and `std::vector` are. */
+  qualified: boolean;
 }
 
 /** A phrase, whose closing quote may be still to come, or anything else up to a space. */
 const PIECE = /(?<=^|\s)(-)(?=[\p{L}\p{N}"“„«])|["“”„«»]([^"“”„«»]*)["“”«»]?|[^\s"“”„«»]+/gu;
+
+const QUALIFIED = /^\s*[\p{L}_]\w*(?:(?:[.#\\]|::|->)[\p{L}_]\w*)+(?:\(\)?)?\s*$/u;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -53,7 +57,7 @@ function groupsIn(text: string, whole: boolean): string[][] {
 
 /** Reads any string: words, "phrases", and -exclusions. Every other sign only separates words. */
 export function parseQuery(text: string): Query {
-  const query: Query = { wanted: [], unwanted: [], name: [], unfinished: false };
+  const query: Query = { wanted: [], unwanted: [], name: [], unfinished: false, qualified: QUALIFIED.test(text) };
   let negated = false;
   for (const { 0: piece, 1: minus, 2: phrase, index } of text.matchAll(PIECE)) {
     if (minus) {

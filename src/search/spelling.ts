@@ -66,7 +66,7 @@ export class Speller {
       const { form } = lexiconFor(DEFAULT_STEMMING).word(raw);
       const unfinished = query.unfinished && raw === query.wanted.at(-1)?.words.at(-1);
       const guess = await this.#bestGuess(form, unfinished, known);
-      const spelling = guess && (await this.#spell(guess));
+      const spelling = guess && (await this.#spell(guess, raw));
       if (!spelling) continue;
       mended.set(raw, spelling);
       known.get(guess.site)?.push(any(guess.terms));
@@ -118,16 +118,17 @@ export class Speller {
     return guesses;
   }
 
-  async #spell({ site, form, terms }: Guess): Promise<string | undefined> {
+  async #spell({ site, form, terms }: Guess, typed: string): Promise<string | undefined> {
     // An inflected form may be a term of its own, which leads to the very pages that have it.
     const [hasForm] = await this.#engine.frequencies(site.id, [form]);
     const words = await writtenAs(this.#sql, this.#engine, site, {
       terms,
       clause: hasForm ? form : any(terms),
       enough: (word) => word.form === form,
+      withParts: true,
     });
     const aligner = new Aligner(form, COSTS);
     const [nearest] = words.sort((a, b) => aligner.distance(a.form) - aligner.distance(b.form));
-    return nearest && spellingOf(nearest);
+    return nearest && spellingOf(nearest, typed);
   }
 }

@@ -33,7 +33,7 @@ const SNOWBALL = new Map(
 export const DEFAULT_STEMMING = "english";
 
 /**
- * Names the stemmer for a page's language tag. Pages in any other language, or in none that they declare, get the
+ * Names the stemmer for a page's language tag. Pages in any other language, or in an unknown one, get the
  * English one: it leaves other scripts alone, and suits the English words that such pages borrow.
  */
 export function stemmingOf(languageTag: string): string {

@@ -2,18 +2,18 @@ import type { Sql } from "../store/sql.js";
 import type { Clause, Engine } from "./engine.js";
 import { lexiconFor } from "./lexicon.js";
 import type { IndexedSite, Matcher } from "./matcher.js";
-import { UNSPACED } from "./words.js";
+import { UNSPACED, type Word } from "./words.js";
 import { spellingOf, writtenAs } from "./written.js";
 
 interface Ending {
   site: IndexedSite;
   term: string;
   clause: Clause;
+  /** It stands straight after the word before, on some page. Where any does, no others are offered. */
+  follows: boolean;
   score: number;
 }
 
-/** A page that has the word straight after the one before counts as this many that have it anywhere. */
-const ADJACENT_WORTH = 20;
 /** Several terms may be forms of one word, so more are looked at than are wanted. */
 const SPARE = 3;
 
@@ -37,16 +37,20 @@ export async function completeQuery(
     const adjacent = await pagesWith(found.flatMap((way) => way.adjacent ?? []));
     for (const [at, way] of found.entries()) {
       const clause = (adjacent[at] && way.adjacent) || way.anywhere;
-      endings.push({ site, term: way.term, clause, score: way.pages + ADJACENT_WORTH * (adjacent[at] ?? 0) });
+      endings.push({ site, term: way.term, clause, follows: Boolean(adjacent[at]), score: adjacent[at] || way.pages });
     }
   }
+  const followers = endings.filter((ending) => ending.follows);
+  const best = (followers.length > 0 ? followers : endings).sort((a, b) => b.score - a.score);
   const byStem = new Map<string, string>();
-  const enough = ({ form }: { form: string }) => form.startsWith(beginning);
-  for (const { site, term, clause } of endings.sort((a, b) => b.score - a.score).slice(0, limit * SPARE)) {
+  for (const { site, term, clause } of best.slice(0, limit * SPARE)) {
     if (byStem.size === limit) break;
     if (site.statistics.stemmings.some((name) => byStem.has(lexiconFor(name).word(term).term))) continue;
-    const word = (await writtenAs(sql, engine, site, { terms: [term], clause, enough })).find(enough);
-    if (word && !byStem.has(word.term)) byStem.set(word.term, text.slice(0, -typed.length) + spellingOf(word));
+    const enough = ({ form }: Word) => form.startsWith(beginning) && form.length <= term.length + 1;
+    const [word] = (await writtenAs(sql, engine, site, { terms: [term], clause, enough, withParts: false }))
+      .filter(({ form }) => form.startsWith(beginning))
+      .sort((a, b) => a.form.length - b.form.length);
+    if (word && !byStem.has(word.term)) byStem.set(word.term, text.slice(0, -typed.length) + spellingOf(word, typed));
   }
   return [...new Set(byStem.values())];
 }

@@ -9,22 +9,30 @@ import { wordsOf } from "./scanner.js";
 import type { Word } from "./words.js";
 
 const PAGES = 3;
-const PASSAGE_CHARS = 1_000;
+/** Ends between words. */
+const PASSAGE = /^.{0,1000}\S{0,200}/s;
 
-/**
- * How the site writes a term, the commonest spelling first. The index has only stems and folded forms, so this reads
- * a few of the pages that meet `clause`, and stops after one that has a word that is `enough`.
- */
+interface Sought {
+  terms: string[];
+  /** The pages to look in. */
+  clause: Clause;
+  /** No further page is read after one with such a word. */
+  enough: (word: Word) => boolean;
+  /** Pieces of identifiers count as words. */
+  withParts: boolean;
+}
+
+/** How the site writes a term, the commonest spelling first. The index has only stems, so this reads a few pages. */
 export async function writtenAs(
   sql: Sql,
   engine: Engine,
   site: IndexedSite,
-  { terms, clause, enough }: { terms: string[]; clause: Clause; enough: (word: Word) => boolean },
+  { terms, clause, enough, withParts }: Sought,
 ): Promise<Word[]> {
   const { best } = await engine.retrieve(site.id, { match: clause, boosts: [], effort: 0, limit: PAGES });
   const stems = site.statistics.stemmings.flatMap((name) => terms.map((term) => lexiconFor(name).word(term).term));
   const sought = { form: "", terms: unique([...terms, ...stems]), parts: [], inlinkTerms: [], pages: 1 };
-  const reader = new EvidenceReader([sought], [], site.statistics);
+  const reader = new EvidenceReader({ words: [sought], name: [] }, site.statistics);
   const isSought = (word: Word) => [word, ...word.aliases].some(({ term }) => sought.terms.includes(term));
   const counts = new Map<Word, number>();
   for (const [id] of best) {
@@ -34,17 +42,22 @@ export async function writtenAs(
     const texts = [head.title, head.description];
     for (const { offset } of reader.read(profile).places) {
       const part = await readPart(sql, site.id, id, offset);
-      if (part) texts.push(part.text.slice(offset - part.start, offset - part.start + PASSAGE_CHARS));
+      if (part) texts.push(PASSAGE.exec(part.text.slice(offset - part.start))?.[0] ?? "");
     }
-    for (const word of wordsOf(texts.join("\n"), lexiconFor(profile.stemming))) {
-      for (const each of [word, ...word.parts]) if (isSought(each)) counts.set(each, (counts.get(each) ?? 0) + 1);
+    const words = wordsOf(texts.join("\n"), lexiconFor(profile.stemming));
+    for (const word of withParts ? words.flatMap((each) => [each, ...each.parts]) : words) {
+      if (isSought(word)) counts.set(word, (counts.get(word) ?? 0) + 1);
     }
     if ([...counts.keys()].some(enough)) break;
   }
   return [...counts].sort((a, b) => b[1] - a[1]).map(([word]) => word);
 }
 
-/** A capital that only opens a sentence or a title is not the word's own. */
-export function spellingOf({ raw }: Word): string {
-  return /^.\P{Lu}*$/u.test(raw) ? raw.toLowerCase() : raw;
+/** Capitals that open a sentence or fill a heading are not the word's own, unless the visitor typed them too. */
+export function spellingOf({ raw }: Word, typed: string): string {
+  const isMixed = /.\p{Lu}/u.test(raw) && /\p{Ll}/u.test(raw);
+  if (isMixed) return raw;
+  if (typed.length > 1 && typed === typed.toUpperCase() && raw === raw.toUpperCase()) return raw;
+  const lower = raw.toLowerCase();
+  return /^\p{Lu}/u.test(typed) ? lower.replace(/^./u, (first) => first.toUpperCase()) : lower;
 }
