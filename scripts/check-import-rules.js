@@ -8,7 +8,7 @@ import { dirname, join, relative } from "node:path";
 import { ROOT, readJson } from "./run.js";
 
 /** A layer may import those before it. errors.ts stands for the top-level leaf files. */
-const FLOW = "errors.ts site fetch extract freshness store search crawl service index.ts server cli".split(" ");
+const FLOW = "errors.ts site fetch extract freshness store search crawl service fleet index.ts server cli".split(" ");
 
 const isFile = (layer) => layer.endsWith(".ts");
 const filesOf = (layer) => (isFile(layer) ? [layer] : [`${layer}/probe.ts`, `${layer}/nested/probe.ts`]);

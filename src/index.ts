@@ -1,28 +1,28 @@
-import { existsSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
 import type { RunReport } from "./crawl/report.js";
-import { UsageError } from "./errors.js";
-import { Fts5Engine } from "./search/fts5.js";
+import { messageOf, UsageError } from "./errors.js";
 import type { Searcher } from "./search/search.js";
 import { searchSiteOf } from "./search/sites.js";
 import type { SearchRequest, SearchResult, Suggestions } from "./search/types.js";
 import { Analytics } from "./service/analytics.js";
 import { type Audience, audienceOf } from "./service/audience.js";
+import type { Backing, Fleet } from "./service/backing.js";
 import { type ChangeOptions, type ChangePage, readChanges } from "./service/changes.js";
 import { type Described, Directory, describedOf, type SiteFlags } from "./service/directory.js";
 import type { DoctorOptions, DoctorReport } from "./service/doctor/index.js";
+import { openEmbedded } from "./service/embedded.js";
 import { type Explanation, explain } from "./service/explain.js";
 import { type ExportedPage, exportPages } from "./service/export.js";
-import type { Keeper, KeepOptions } from "./service/keeper.js";
+import type { KeeperParts, KeepOptions } from "./service/keeper.js";
 import { Keys } from "./service/keys.js";
 import { Notifier, type NotifyReport, type Receipt } from "./service/notifier.js";
 import { ResultHooks } from "./service/result-hooks.js";
 import { type ActiveRun, checkMode, Runner, type RunOptions } from "./service/runner.js";
 import { type SiteStatus, type SiteSummary, statusOf, summaryOf } from "./service/status.js";
 import type { Config } from "./site/config.js";
+import type { OpenSearchSettings } from "./site/fleet-settings.js";
 import { parseTypedUrl } from "./site/url.js";
-import { Sqlite } from "./store/sqlite.js";
-import { Store } from "./store/store.js";
+import type { Store } from "./store/store.js";
 
 export type * from "./crawl/plugins/types.js";
 export type { Outcome, PageChange, Progress, RunReport } from "./crawl/report.js";
@@ -51,6 +51,9 @@ export interface OpenOptions {
   data?: string;
   /** The settings file: `freshdex.yaml` by default, if there is one. */
   config?: string;
+  /** For a fleet, in place of the settings file's. */
+  database?: string;
+  opensearch?: string | OpenSearchSettings;
   /** The clock, in milliseconds. */
   now?: () => number;
 }
@@ -73,20 +76,22 @@ class Freshdex {
   readonly keys: Keys;
   readonly analytics: Analytics;
   readonly #store: Store;
-  readonly #engine: Fts5Engine;
+  readonly #backing: Backing;
+  readonly #folder: string;
   readonly #directory: Directory;
   readonly #runner: Runner;
   readonly #resultHooks: ResultHooks;
   readonly #notifier: Notifier;
-  #keeper: Keeper | undefined;
+  #keeper: Promise<{ stop(): Promise<void> }> | undefined;
   #closing: Promise<void> | undefined;
   readonly #now: () => number;
   #searcher: Promise<Searcher> | undefined;
 
-  constructor(folder: string, config: Config, now: () => number) {
-    const sql = new Sqlite(join(folder, "freshdex.db"));
-    this.#engine = new Fts5Engine(sql);
-    this.#store = new Store(sql, this.#engine, folder);
+  constructor(backing: Backing, folder: string, config: Config, now: () => number) {
+    const { sql } = backing.store;
+    this.#backing = backing;
+    this.#store = backing.store;
+    this.#folder = folder;
     this.#directory = new Directory(sql, config.sites);
     this.#runner = new Runner(this.#store, now);
     this.#resultHooks = new ResultHooks(sql, now);
@@ -145,9 +150,11 @@ class Freshdex {
     return this.#runner.active;
   }
 
-  /** Stops this instance's crawls of the site, cleanly. False if it has none. */
+  /** Stops this instance's or the fleet's crawl of the site, cleanly. False if there is none. */
   async stop(site?: string): Promise<boolean> {
-    return this.#runner.stop((await this.#directory.one(site)).name);
+    const { name, stored } = await this.#directory.one(site);
+    const elsewhere = stored !== undefined && (await this.#store.askToStop(stored.id));
+    return this.#runner.stop(name) || elsewhere;
   }
 
   /** Calls the listener with the report of every run, approval and batch of notifications. Gives its undoing. */
@@ -166,11 +173,32 @@ class Freshdex {
     return this.#notifier.accept(urls, site);
   }
 
-  /** Until the instance is closed: runs each site's schedule, retries notifications and watches held pages. */
+  /**
+   * Until the instance is closed: runs each site's schedule, retries notifications and watches held pages.
+   * In a fleet the workers do that, and from here on this instance hands its runs and notifications to them.
+   */
   async keepFresh(options: KeepOptions = {}): Promise<void> {
-    const [{ Keeper }] = await Promise.all([import("./service/keeper.js"), this.#runner.standBy()]);
-    const parts = { store: this.#store, directory: this.#directory, runner: this.#runner, notifier: this.#notifier };
-    if (!this.#closing) this.#keeper ??= new Keeper({ ...parts, now: this.#now }, options);
+    const { fleet } = this.#backing;
+    if (fleet) this.#runner.delegate = await fleet.delegate();
+    else await this.#keep(async (parts) => new (await import("./service/keeper.js")).Keeper(parts, options));
+  }
+
+  /** In a fleet: makes this instance a worker, until it is closed. */
+  async work(options: KeepOptions = {}): Promise<void> {
+    const fleet = this.#fleet("worker");
+    await this.#keep((parts) => fleet.work(parts, options));
+  }
+
+  /** In a fleet: takes in all that the data folder holds, with no recrawl. The folder stays as it is. */
+  async migrate(): Promise<{ site: string; pages: number }[]> {
+    const fleet = this.#fleet("migrate");
+    const embedded = openEmbedded(this.#folder);
+    return fleet.absorb(embedded.store, this.#parts).finally(embedded.close);
+  }
+
+  /** In a fleet: rebuilds the OpenSearch index from the database, while searches go on. */
+  async reindex(): Promise<void> {
+    await this.#fleet("reindex").rebuildIndex();
   }
 
   /** Additions, updates and removals in order, a page of them at a time. */
@@ -225,14 +253,40 @@ class Freshdex {
   }
 
   async #close(): Promise<void> {
-    await Promise.all([this.#keeper?.stop(), this.#notifier.close(), this.#runner.close()]);
+    await Promise.all([
+      this.#keeper?.then((keeper) => keeper.stop(), messageOf),
+      this.#notifier.close(),
+      this.#runner.close(),
+    ]);
     await this.#resultHooks.close();
     await this.analytics.close();
-    await this.#store.sql.close();
+    await this.#backing.close();
+  }
+
+  get #parts(): KeeperParts {
+    return {
+      store: this.#store,
+      directory: this.#directory,
+      runner: this.#runner,
+      notifier: this.#notifier,
+      now: this.#now,
+    };
+  }
+
+  async #keep(start: (parts: KeeperParts) => Promise<{ stop(): Promise<void> }>): Promise<void> {
+    if (!this.#closing) this.#keeper ??= this.#runner.standBy().then(() => start(this.#parts));
+    await this.#keeper;
+  }
+
+  #fleet(command: string): Fleet {
+    if (this.#backing.fleet) return this.#backing.fleet;
+    throw new UsageError(`${command}: this is for a fleet. Set database and opensearch in the settings file.`);
   }
 
   async #searching(site: SiteChoice["site"]) {
-    this.#searcher ??= import("./search/search.js").then(({ Searcher }) => new Searcher(this.#store.sql, this.#engine));
+    this.#searcher ??= import("./search/search.js").then(
+      ({ Searcher }) => new Searcher(this.#store.sql, this.#backing.engine),
+    );
     const known = await this.#directory.some(site);
     const sites = known.flatMap(({ stored, described }) => searchSiteOf(stored, described?.settings));
     return { searcher: await this.#searcher, known, sites };
@@ -247,11 +301,18 @@ class Freshdex {
 
 export type { Freshdex };
 
-export async function open({ data = ".freshdex", config, now = Date.now }: OpenOptions = {}): Promise<Freshdex> {
-  if (data.trim() === "" || (existsSync(data) && !statSync(data).isDirectory())) {
-    throw new UsageError(`--data: ${JSON.stringify(data)} is not a folder. Name a folder, new or existing.`);
-  }
-  const file = config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
-  const settings = file === undefined ? { sites: [] } : await (await import("./site/config.js")).loadConfig(file);
-  return new Freshdex(resolve(data), settings, now);
+export async function open(options: OpenOptions = {}): Promise<Freshdex> {
+  const { data = ".freshdex", database, opensearch, now = Date.now } = options;
+  const file = options.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
+  const config: Config = file === undefined ? { sites: [] } : await (await import("./site/config.js")).loadConfig(file);
+  const given =
+    (database || opensearch) &&
+    (await import("./site/fleet-settings.js")).parseFleetSettings(database, opensearch, ".", "");
+  const fleet = given || config.fleet;
+  return new Freshdex(
+    fleet ? await (await import("./fleet/open.js")).openFleet(fleet) : openEmbedded(data),
+    data,
+    config,
+    now,
+  );
 }

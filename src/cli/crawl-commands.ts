@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { NO_COUNTS } from "../crawl/report.js";
+import { bareReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { CrawlOptions, Progress, RunReport } from "../index.js";
 import type { ServerOptions } from "../server/server.js";
@@ -117,8 +117,7 @@ export function addCrawlCommands(program: Command): void {
     .option("--dry-run", "list what would change, and change nothing");
   action(addSiteFlags(crawlCommand), crawl, (error): RunReport => {
     const { site = crawlCommand.args[0] ?? "", mode = "full" } = crawlCommand.opts();
-    const traffic = { requests: 0, notModified: 0, bytes: 0 };
-    return { site, mode, outcome: "failed", message: messageOf(error), ...traffic, ...NO_COUNTS, durationMs: 0 };
+    return bareReport(site, mode, "failed", messageOf(error));
   });
 
   const serveCommand = program

@@ -5,6 +5,7 @@ import { VERSION } from "../version.js";
 import { addCommonFlags, EXIT } from "./command.js";
 import { addCrawlCommands } from "./crawl-commands.js";
 import { addDoctorCommand } from "./doctor-command.js";
+import { addFleetCommands } from "./fleet-commands.js";
 import { addManageCommands } from "./manage-commands.js";
 import { addQueriesCommand } from "./queries-command.js";
 import { addQueryCommands } from "./query-commands.js";
@@ -28,6 +29,7 @@ addQueryCommands(program);
 addQueriesCommand(program);
 addDoctorCommand(program);
 addManageCommands(program);
+addFleetCommands(program);
 
 try {
   await program.parseAsync();

@@ -3,6 +3,7 @@
 import { isADayLater } from "../freshness/guard.js";
 import type { Mode } from "../freshness/request.js";
 import type { LastFullRun } from "../freshness/schedule.js";
+import { BY_OWNER } from "../store/locks.js";
 import type { Run } from "./context.js";
 import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.js";
 import { updateInlinks } from "./inlinks.js";
@@ -13,7 +14,7 @@ import { openLane } from "./notified.js";
 import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
-import { aftermath, BY_OWNER, countChanges, type Progress, type RunReport, summarize } from "./report.js";
+import { aftermath, countChanges, type Progress, type RunReport, summarize } from "./report.js";
 import { revisit } from "./revisit.js";
 import { lookAgain } from "./second-look.js";
 import { readSitemaps } from "./sitemaps.js";
@@ -126,7 +127,7 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
 }
 
 /** Leaves in the site's memory what the schedule goes by. */
-async function timed(run: Run, job: CrawlJob, work: () => Promise<Conclusion>): Promise<Conclusion> {
+async function timed(run: Run, work: () => Promise<Conclusion>): Promise<Conclusion> {
   const { memory } = run.ledger;
   const { startedAt, mode } = run;
   if (mode === "full") memory.lastFull = { startedAt };
@@ -136,7 +137,7 @@ async function timed(run: Run, job: CrawlJob, work: () => Promise<Conclusion>): 
     if (conclusion.outcome === "complete") ending = "complete";
     return conclusion;
   } finally {
-    if (job.signal.aborted && ending !== "complete") ending = job.signal.reason === BY_OWNER ? BY_OWNER : "interrupted";
+    if (run.signal.aborted && ending !== "complete") ending = run.signal.reason === BY_OWNER ? BY_OWNER : "interrupted";
     if (mode === "full") memory.lastFull = { startedAt, endedAt: run.now(), ending };
     if (mode === "full" && ending === "complete") memory.completeAt = startedAt;
     if (mode === "adaptive") {
@@ -147,5 +148,5 @@ async function timed(run: Run, job: CrawlJob, work: () => Promise<Conclusion>): 
 }
 
 export function crawl(tools: Tools, job: CrawlJob): Promise<RunReport> {
-  return runOnline(tools, job, job.mode, job.force, (run) => timed(run, job, () => crawlSite(run, job, tools.bell)));
+  return runOnline(tools, job, job.mode, job.force, (run) => timed(run, () => crawlSite(run, job, tools.bell)));
 }

@@ -4,7 +4,7 @@ import { digest, shortHash } from "../extract/hash.js";
 import { unpackIds } from "../freshness/packed-ids.js";
 import type { Workspace } from "./context.js";
 import type { Node } from "./graph.js";
-import type { Reach } from "./reach.js";
+import { exclusionOf, type Reach, reach, storedEntrance } from "./reach.js";
 
 /** Link text comes from the sources nearest a start URL, so that one edit never has thousands of pages reread. */
 const SOURCES_PER_PAGE = 24;
@@ -88,4 +88,16 @@ export async function updateInlinks(space: Workspace, { order, depths }: Reach):
     }
   }
   if (!signal.aborted) ledger.memory.inlinksStale = false;
+}
+
+/** Tells a new index all that is stored of the pages' in-links. */
+export async function restoreInlinks(space: Workspace): Promise<void> {
+  for (const node of space.graph.filter(({ inlinksHash }) => inlinksHash))
+    space.pages.update(node, { inlinksHash: null });
+  space.ledger.memory.inlinksStale = true;
+  const rules = {
+    exclusion: (node: Node, depth: number) => exclusionOf(space, node, depth),
+    keepsCopyLinks: () => true,
+  };
+  await updateInlinks(space, reach(space.graph, storedEntrance(space), rules));
 }

@@ -49,7 +49,7 @@ function openWorkspace(tools: Tools, job: Job, session: Session, startedAt: numb
   });
   const graph = new Graph(session, (node) => ledger.save(node));
   const pages = new Pages(graph, ledger, now);
-  const signal = AbortSignal.any([job.signal, broken.signal]);
+  const signal = AbortSignal.any([job.signal, session.signal, broken.signal]);
   const scope = scopeOf(settings, ledger.memory);
   return [
     { settings, session, graph, ledger, pages, pool, plugins, scope, signal, beingNotified: new Map(), startedAt, now },
@@ -85,13 +85,19 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     await space.ledger.flush();
     const counts = countChanges(space.graph);
     if (!space.signal.aborted && !job.brief) await session.tidy(counts.removed);
-    result = report(conclusion, counts);
+    const delay = job.signal.aborted ? null : await session.searchable();
+    const late =
+      delay &&
+      conclusion.outcome === "complete" &&
+      ({ outcome: "incomplete", message: `The changes are stored, but not searchable yet: ${delay}.` } as const);
+    result = report(late || conclusion, counts);
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.
     await space.ledger.flush().catch(messageOf);
     result = report(failure(error), { ...NO_COUNTS, ...space.ledger.tally });
   }
-  const problems = result.outcome === "complete" || job.signal.aborted ? [] : [result.message];
+  const problems =
+    result.outcome === "complete" || job.signal.aborted || session.signal.aborted ? [] : [result.message];
   if (!job.dryRun) {
     events.tell([...problems.map((message): PluginEvent => ["error", { url: null, message }]), ["finished", result]]);
     problems.push(...(await events.failures()));

@@ -50,9 +50,6 @@ export interface Progress extends Tally {
   bytes: number;
 }
 
-/** The reason with which a run's signal is aborted when it is not to be resumed by itself. */
-export const BY_OWNER = "stopped by the owner";
-
 export const NO_COUNTS: Counts = { added: 0, updated: 0, unchanged: 0, removed: 0, held: 0, errors: 0 };
 
 /** Compares the two ends of the run, so that a step which a later one undid counts for nothing. */
@@ -130,4 +127,9 @@ export function aftermath(graph: Graph, site: string): string[] {
   const hidden = graph.filter((node) => node.hold === "gone" && isPage(node)).length;
   const note = `${plural(hidden, "page")} hidden from search until a run finds them again.`;
   return hidden > 0 ? ["Nothing was swept.", note] : ["Nothing was swept."];
+}
+
+/** Of a run that did nothing. */
+export function bareReport(site: string, mode: string, outcome: Outcome, message: string): RunReport {
+  return { site, mode, outcome, message, requests: 0, notModified: 0, bytes: 0, ...NO_COUNTS, durationMs: 0 };
 }

@@ -12,9 +12,12 @@ const REST_FACTOR = 20;
 
 /** The runs that `serve` owes a site, the full one first. */
 export function appointmentsOf({ described, stored }: KnownSite): Appointment[] {
-  if (!described || described.settings.schedule === "off") return [];
+  if (!described) return [];
   const { schedule, timezone, adaptive } = described.settings;
   const { lastFull, credit, adaptiveMs = 0 } = stored?.memory ?? {};
+  // Even without a schedule, a run that was cut off is finished.
+  if (schedule === "off")
+    return lastFull && nextFullRun(lastFull, null).at === 0 ? [{ mode: "full", ...nextFullRun(lastFull, null) }] : [];
   const full: Appointment = {
     mode: "full",
     ...nextFullRun(lastFull, schedule ? occurrences(schedule, timezone) : null),

@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.js";
 import { readDocuments, type StoredDocument } from "../store/documents.js";
-import { changesAfter, earliestChange, latestChange } from "../store/logs.js";
+import { changesAfter, latestChange, trimmedChange } from "../store/logs.js";
 import type { Sql } from "../store/sql.js";
 import type { KnownSite } from "./directory.js";
 import { type ExportedPage, toExported } from "./export.js";
@@ -36,7 +36,7 @@ async function positionOf(sql: Sql, since: string): Promise<number> {
     throw new UsageError(
       `since: ${JSON.stringify(since)} is no cursor of this index. Give one from an earlier answer, or "now".`,
     );
-  if (position >= (await earliestChange(sql)) - 1) return position;
+  if (position >= (await trimmedChange(sql))) return position;
   throw new CursorTooOld(
     `since: the cursor is too old, and the log no longer has all that followed it. Take the cursor of "since now", export every page, and go on from that cursor.`,
   );

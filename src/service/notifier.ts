@@ -1,6 +1,6 @@
 // From a notified URL to its site's queue, and from the queue to whoever can work on the site.
 import { setTimeout } from "node:timers/promises";
-import { NO_COUNTS, plural, type RunReport } from "../crawl/report.js";
+import { bareReport, NO_COUNTS, plural, type RunReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import { stateOf, type UrlState } from "../freshness/record.js";
 import { LIMITS } from "../limits.js";
@@ -64,7 +64,9 @@ export class Notifier {
   async accept(urls: readonly string[], site?: string | string[]): Promise<Receipt> {
     const { routed, rejected } = await this.#route(urls, site);
     await this.#queue(routed);
-    for (const known of new Set(routed.map((entry) => entry.site))) this.drain(known).catch(messageOf);
+    for (const known of new Set(routed.map((entry) => entry.site))) {
+      (this.#runner.delegate?.takeNotifications(known.name) ?? this.drain(known)).catch(messageOf);
+    }
     return { accepted: routed.map(({ url, site: { name } }) => ({ url, site: name })), rejected };
   }
 
@@ -208,16 +210,5 @@ function isStuck(jobs: readonly RunReport[]): boolean {
 }
 
 function stuck(site: string): RunReport {
-  const message = "The site has no run that could take them yet.";
-  return {
-    site,
-    mode: "notify",
-    outcome: "incomplete",
-    message,
-    requests: 0,
-    notModified: 0,
-    bytes: 0,
-    ...NO_COUNTS,
-    durationMs: 0,
-  };
+  return bareReport(site, "notify", "incomplete", "The site has no run that could take them yet.");
 }

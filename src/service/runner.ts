@@ -1,11 +1,13 @@
 import type { Job, Tools } from "../crawl/job.js";
 import { ReadPool } from "../crawl/read-pool.js";
-import { BY_OWNER, type Progress, type RunReport } from "../crawl/report.js";
+import type { Progress, RunReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import { MODES, type Mode } from "../freshness/request.js";
+import { BY_OWNER } from "../store/locks.js";
 import { appendErrors, recentRuns } from "../store/logs.js";
 import { findSite } from "../store/sites.js";
 import type { Store } from "../store/store.js";
+import type { Delegate } from "./backing.js";
 import type { Described } from "./directory.js";
 
 export interface RunOptions {
@@ -38,6 +40,8 @@ export function checkMode(mode: Mode | undefined): void {
 export class Runner {
   /** Told of every report but a dry run's. */
   readonly listeners = new Set<(report: RunReport) => void>();
+  /** Set in a fleet's `serve`, which leaves all but dry runs to the workers. */
+  delegate: Delegate | undefined;
   readonly #tools: Tools;
   readonly #running = new Map<Promise<unknown>, AbortController>();
   readonly #active = new Map<ActiveRun, AbortController>();
@@ -61,6 +65,8 @@ export class Runner {
     return this.#start(options.signal, async (controller) => {
       const { signal } = controller;
       this.#active.set(run, controller);
+      if (this.delegate && !dryRun)
+        return this.delegate.crawl(site, options, signal).finally(() => this.#active.delete(run));
       const report = await import("../crawl/crawl.js")
         .then(({ crawl }) => crawl(this.#tools, { ...site, mode, force, dryRun, onProgress, signal }))
         .finally(() => this.#active.delete(run));
@@ -81,6 +87,20 @@ export class Runner {
     return this.#start(undefined, async ({ signal }) => {
       const { approve } = await import("../crawl/held.js");
       return this.#tell(await approve(this.#tools, jobFor(site, "approve", signal)));
+    });
+  }
+
+  /** Works out the site's in-links again from its stored links. */
+  relink(site: Described): Promise<RunReport> {
+    return this.#start(undefined, async ({ signal }) => {
+      const [{ runJob }, { restoreInlinks }] = await Promise.all([
+        import("../crawl/job.js"),
+        import("../crawl/inlinks.js"),
+      ]);
+      return runJob(this.#tools, jobFor(site, "migrate", signal), async (space) => {
+        await restoreInlinks(space);
+        return { outcome: "complete", message: "The site was moved into the fleet." };
+      });
     });
   }
 

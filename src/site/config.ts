@@ -1,13 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { messageOf, UsageError } from "../errors.js";
+import { type FleetSettings, parseFleetSettings } from "./fleet-settings.js";
 import { fieldName, type Label, parseSiteSettings, type SiteSettings } from "./settings.js";
 
 export interface Config {
   sites: SiteSettings[];
+  fleet?: FleetSettings | undefined;
 }
 
-const TOP_FIELDS = ["sites"];
+const TOP_FIELDS = ["sites", "database", "opensearch"];
 
 /** Replaces `${VAR}` in values. Done after parsing, so that a variable's text is never read as YAML. */
 function expand(value: unknown, path: PropertyKey[], label: Label): unknown {
@@ -65,5 +67,6 @@ export async function loadConfig(file: string): Promise<Config> {
   if (repeated >= 0) {
     throw new UsageError(`${label(["sites", repeated, "name"])}: another site has this name. Give each its own.`);
   }
-  return { sites };
+  const { database, opensearch } = top as Record<string, unknown>;
+  return { sites, fleet: parseFleetSettings(database, opensearch, dirname(file), `${file}: `) };
 }

@@ -1,6 +1,6 @@
 // The page cache: each page as it was fetched, so that it can be extracted again without a request.
 import type { ResponseHeaders } from "../fetch/types.js";
-import type { Sql, Statement } from "./sql.js";
+import { type Sql, type Statement, upsert } from "./sql.js";
 
 export interface Body {
   /** The few headers that bear on how the body is read. */
@@ -28,7 +28,7 @@ function toHashes(bytes: Uint8Array): Uint32Array {
 
 export function writeBodies(siteId: number, writes: readonly BodyWrite[]): Statement[] {
   const put: Statement = {
-    sql: "INSERT OR REPLACE INTO bodies (site_id, id, staged, headers, blocks, body) VALUES (?, ?, ?, ?, ?, ?)",
+    sql: upsert("bodies", ["site_id", "id", "staged"], ["headers", "blocks", "body"]),
     rows: [],
   };
   const erase: Statement = { sql: `DELETE FROM bodies ${WHERE}`, rows: [] };
@@ -46,7 +46,7 @@ export function writeBodies(siteId: number, writes: readonly BodyWrite[]): State
   return [erase, put];
 }
 
-export async function readBody(sql: Sql, siteId: number, id: number, slot: Slot): Promise<Body | null> {
+export async function readBody(sql: Pick<Sql, "all">, siteId: number, id: number, slot: Slot): Promise<Body | null> {
   const [row] = await sql.all<{ headers: string; blocks: Uint8Array; body: Uint8Array }>(
     `SELECT headers, blocks, body FROM bodies ${WHERE}`,
     siteId,
@@ -56,7 +56,7 @@ export async function readBody(sql: Sql, siteId: number, id: number, slot: Slot)
   return row ? { headers: JSON.parse(row.headers), blocks: toHashes(row.blocks), compressed: row.body } : null;
 }
 
-export async function readBlocks(sql: Sql, siteId: number, id: number, slot: Slot): Promise<Uint32Array> {
+export async function readBlocks(sql: Pick<Sql, "all">, siteId: number, id: number, slot: Slot): Promise<Uint32Array> {
   const [row] = await sql.all<{ blocks: Uint8Array }>(
     `SELECT blocks FROM bodies ${WHERE}`,
     siteId,

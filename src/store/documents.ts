@@ -1,7 +1,7 @@
 import { brotliDecompressSync } from "node:zlib";
 import { compress } from "../extract/compress.js";
 import type { Document, Section } from "../extract/document.js";
-import type { Sql, Statement } from "./sql.js";
+import { type Sql, type Statement, upsert } from "./sql.js";
 
 /** Text is kept in parts that are compressed one by one, so that a snippet costs the same on a page of any size. */
 export const DOCUMENTS_SCHEMA = `
@@ -108,8 +108,8 @@ export function putDocuments(siteId: number, documents: { id: number; packed: Pa
       rows: documents.map(({ id, packed }) => [siteId, id, siteId, packed.url]),
     },
     {
-      sql: "INSERT OR REPLACE INTO documents (site_id, id, url, title, metadata) VALUES (?, ?, ?, ?, ?)",
-      rows: documents.map(({ id, packed }) => [siteId, id, packed.url, packed.title, packed.metadata]),
+      sql: upsert("documents", ["site_id", "url"], ["id", "title", "metadata"]),
+      rows: documents.map(({ id, packed }) => [siteId, packed.url, id, packed.title, packed.metadata]),
     },
     {
       sql: "INSERT INTO document_parts (site_id, id, start, data) VALUES (?, ?, ?, ?)",

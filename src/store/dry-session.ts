@@ -6,6 +6,7 @@ import { scratchDatabase } from "./sqlite-file.js";
 
 /** Lets a run proceed as if it wrote. Only bodies are read back during a run, so only they are kept, in a scratch file. */
 export class DrySession extends SqlReader implements Session {
+  readonly signal: AbortSignal = new AbortController().signal;
   readonly #scratch = scratchDatabase();
   readonly #written = new Set<string>();
 
@@ -26,11 +27,15 @@ export class DrySession extends SqlReader implements Session {
     // Nothing was written, so nothing needs it.
   }
 
+  async searchable(): Promise<null> {
+    return null;
+  }
+
   end(): Promise<void> {
     return this.#scratch.close();
   }
 
-  #holderOf(id: number, slot: Slot): Sql {
+  #holderOf(id: number, slot: Slot): Pick<Sql, "all"> {
     return this.#written.has(`${id} ${slot}`) ? this.#scratch : this.sql;
   }
 }

@@ -1,7 +1,7 @@
 // Links by target. A row for each link would rewrite much of a B-tree with every commit, so each source is one row
 // of a full-text index whose words are the ids of its targets.
 import { brotliDecompressSync } from "node:zlib";
-import type { Sql, Statement } from "./sql.js";
+import { type Sql, type Statement, statement, upsert } from "./sql.js";
 
 /** A page's links. `texts` is compressed, with one line for each of the first targets. */
 export interface Outlinks {
@@ -17,16 +17,25 @@ function siteRange(siteId: number): [number, number] {
   return [siteId * IDS_PER_SITE, (siteId + 1) * IDS_PER_SITE];
 }
 
-export function putOutlinks(siteId: number, pages: readonly Outlinks[]): Statement[] {
+/** PostgreSQL has arrays, and an index for them, in place of the full-text table. */
+export function putLinkTargets({ dialect }: Sql, siteId: number, pages: readonly Omit<Outlinks, "texts">[]): Statement {
   const [base] = siteRange(siteId);
+  if (dialect === "postgres") {
+    const rows = pages.map(({ id, targets }) => [siteId, id, `{${targets.map((target) => base + target)}}`]);
+    return { sql: upsert("link_targets", ["site_id", "id"], ["targets"]), rows };
+  }
+  return {
+    sql: "INSERT OR REPLACE INTO link_targets (rowid, targets) VALUES (CAST(? AS INTEGER), ?)",
+    rows: pages.map(({ id, targets }) => [base + id, targets.join(" ")]),
+  };
+}
+
+export function putOutlinks(sql: Sql, siteId: number, pages: readonly Outlinks[]): Statement[] {
   const ordered = pages.toSorted((a, b) => a.id - b.id);
   return [
+    putLinkTargets(sql, siteId, ordered),
     {
-      sql: "INSERT OR REPLACE INTO link_targets (rowid, targets) VALUES (CAST(? AS INTEGER), ?)",
-      rows: ordered.map(({ id, targets }) => [base + id, targets.join(" ")]),
-    },
-    {
-      sql: "INSERT OR REPLACE INTO link_texts (site_id, id, texts) VALUES (?, ?, ?)",
+      sql: upsert("link_texts", ["site_id", "id"], ["texts"]),
       rows: ordered.flatMap(({ id, texts }) => (texts ? [[siteId, id, texts]] : [])),
     },
     {
@@ -36,12 +45,17 @@ export function putOutlinks(siteId: number, pages: readonly Outlinks[]): Stateme
   ];
 }
 
-export function deleteSiteLinks(siteId: number): Statement {
+export function deleteSiteLinks({ dialect }: Sql, siteId: number): Statement {
+  if (dialect === "postgres") return statement("DELETE FROM link_targets WHERE site_id = ?", siteId);
   return { sql: `DELETE FROM link_targets WHERE ${OF_SITE}`, rows: [siteRange(siteId)] };
 }
 
 /** The ids of the URLs that link to this one, earliest found first. */
 export async function sourcesOf(sql: Sql, siteId: number, target: number, limit: number): Promise<number[]> {
+  if (sql.dialect === "postgres") {
+    const select = "SELECT id FROM link_targets WHERE targets @> ? ORDER BY id LIMIT ?";
+    return (await sql.all<{ id: number }>(select, `{${siteRange(siteId)[0] + target}}`, limit)).map(({ id }) => id);
+  }
   const rows = await sql.all<{ rowid: number }>(
     `SELECT rowid FROM link_targets WHERE link_targets MATCH ? AND ${OF_SITE} ORDER BY rowid LIMIT ?`,
     String(target),

@@ -42,6 +42,16 @@ export function appendErrors(siteId: number, errors: readonly LoggedError[]): St
   };
 }
 
+const LATEST = "(SELECT max(sequence) FROM changes)";
+
+function trimBefore(sequence: string, parameter: number): Statement {
+  return statement(
+    `INSERT INTO marks (name, value) SELECT 'trimmed', sequence FROM changes WHERE sequence < ${sequence}
+     ORDER BY sequence DESC LIMIT 1 ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE excluded.value > marks.value`,
+    parameter,
+  );
+}
+
 export function trimLogs(siteId: number, now: number): Statement[] {
   const keepNewest = (table: string, order: string, kept: number): Statement =>
     statement(
@@ -53,13 +63,13 @@ export function trimLogs(siteId: number, now: number): Statement[] {
   return [
     keepNewest("runs", "token", KEPT_RUNS),
     keepNewest("errors", "sequence", KEPT_ERRORS),
+    trimBefore(`${LATEST} - ?`, KEPT_CHANGES),
     // The newest row always stays: it tells how far the log has come.
-    statement(
-      `DELETE FROM changes WHERE sequence < coalesce(
-         (SELECT sequence FROM changes WHERE at >= ? ORDER BY sequence LIMIT 1), (SELECT max(sequence) FROM changes))`,
+    trimBefore(
+      `coalesce((SELECT sequence FROM changes WHERE at >= ? ORDER BY sequence LIMIT 1), ${LATEST})`,
       now - KEPT_CHANGES_MS,
     ),
-    statement("DELETE FROM changes WHERE sequence <= (SELECT max(sequence) FROM changes) - ?", KEPT_CHANGES),
+    statement("DELETE FROM changes WHERE sequence <= (SELECT value FROM marks WHERE name = 'trimmed')"),
   ];
 }
 
@@ -108,17 +118,23 @@ export function changesAfter(
   );
 }
 
-async function edgeOfChanges(sql: Sql, edge: "min" | "max"): Promise<number> {
-  const [row] = await sql.all<{ sequence: number | null }>(`SELECT ${edge}(sequence) AS sequence FROM changes`);
-  return row?.sequence ?? 0;
+/** The log has lost the changes up to this one. */
+export async function trimmedChange(sql: Sql): Promise<number> {
+  return (await sql.all<{ value: number }>("SELECT value FROM marks WHERE name = 'trimmed'"))[0]?.value ?? 0;
 }
 
-export function earliestChange(sql: Sql): Promise<number> {
-  return edgeOfChanges(sql, "min");
+export async function latestChange(sql: Sql): Promise<number> {
+  return (
+    (await sql.all<{ sequence: number | null }>("SELECT max(sequence) AS sequence FROM changes"))[0]?.sequence ?? 0
+  );
 }
 
-export function latestChange(sql: Sql): Promise<number> {
-  return edgeOfChanges(sql, "max");
+/**
+ * Comes just before a transaction's changes, which come last. With one at a time from here to the commit, a reader
+ * never sees a later change before an earlier one. SQLite has only one writer anyway.
+ */
+export function takeTurnAtLog({ dialect }: Sql): Statement[] {
+  return dialect === "postgres" ? [statement("SELECT pg_advisory_xact_lock(hashtext('freshdex changes'))")] : [];
 }
 
 /** For a site that is being deleted, so that whoever follows the log drops its pages too. */

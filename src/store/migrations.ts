@@ -117,6 +117,8 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX changes_by_url ON changes (site_id, id);
 
+  CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+
   CREATE TABLE runs (
     site_id INTEGER NOT NULL,
     token INTEGER NOT NULL,
@@ -146,3 +148,9 @@ export const MIGRATIONS: readonly string[] = [
   ${ANALYTICS_SCHEMA}
   `,
 ];
+
+export function newerFormat(store: string, found: number, known: number): Error {
+  return new Error(
+    `${store} was written by a newer Freshdex (format ${found}; this one reads up to ${known}). Upgrade Freshdex.`,
+  );
+}

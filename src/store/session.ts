@@ -21,7 +21,7 @@ export interface Indexable {
   entry: unknown;
 }
 
-/** How an index that lives in the same database joins the store's transactions. */
+/** How an index joins the store's transactions. */
 export interface IndexWriter {
   create(siteId: number): Statement[];
   drop(siteId: number): Statement[];
@@ -29,6 +29,10 @@ export interface IndexWriter {
   remove(siteId: number, ids: number[]): Statement[];
   putInlinks(siteId: number, items: Inlinks[]): Statement[];
   compact(siteId: number): Statement[];
+  /** An outside engine is told that there is more in the change log. */
+  committed?(): void;
+  /** Resolves once all that is committed can be searched, or with why it cannot be yet. */
+  searchable?(): Promise<string | null>;
 }
 
 /** One transaction of a run: crawl state and index together. No id stands twice in one list. */
@@ -53,6 +57,8 @@ export interface Batch {
 export interface Session {
   /** As it stood when the lock was taken. */
   readonly site: StoredSite;
+  /** Aborted when the run must stop because of its lock. */
+  readonly signal: AbortSignal;
   allUrls(): AsyncIterable<UrlRecord[]>;
   urlsById(ids: number[]): Promise<UrlRecord[]>;
   urlsByUrl(urls: string[]): Promise<UrlRecord[]>;
@@ -66,6 +72,7 @@ export interface Session {
   commit(batch: Batch): Promise<void>;
   /** Compacts the index if it has changed enough, and gives back freed space. */
   tidy(removed: number): Promise<void>;
+  searchable(): Promise<string | null>;
   /** Logs the run's end and releases the lock, also when it throws. */
   end(report: object, errors: LoggedError[], now: number): Promise<void>;
 }

@@ -83,11 +83,10 @@ function toSite(row: Row): StoredSite {
  * The list is shared between callers, which must not change it.
  */
 export function siteLister(sql: Sql): () => Promise<readonly StoredSite[]> {
-  let known: { version: number | undefined; sites: StoredSite[] } = { version: undefined, sites: [] };
+  let known: { version?: string; sites: StoredSite[] } = { sites: [] };
   return async () => {
-    const version = (await sql.all<{ data_version: number }>("PRAGMA data_version"))[0]?.data_version;
-    // An empty list may be that of the stand-in for a file not yet created, which counts its versions apart.
-    if (version !== known.version || known.sites.length === 0) {
+    const version = await sql.sitesVersion();
+    if (version !== known.version) {
       known = { version, sites: (await sql.all<Row>(`${SELECT} ORDER BY name`)).map(toSite) };
     }
     return known.sites;
@@ -113,4 +112,10 @@ export function insertSite(description: SiteDescription): Statement {
 
 export function describeSite(siteId: number, description: SiteDescription): Statement {
   return statement("UPDATE sites SET settings = ?, from_config = ? WHERE id = ?", ...stored(description), siteId);
+}
+
+/** Opens a transaction that only the holder of this token may make. */
+export function fence(siteId: number, token: number): Statement {
+  const check = statement("UPDATE sites SET lock_token = lock_token WHERE id = ? AND lock_token = ?", siteId, token);
+  return { ...check, orFail: "another run has taken over this site" };
 }

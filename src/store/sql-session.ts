@@ -3,10 +3,11 @@ import type { UrlRecord } from "../freshness/record.js";
 import { type Body, readBlocks, readBody, type Slot, writeBodies } from "./bodies.js";
 import { deleteDocuments, putDocuments } from "./documents.js";
 import { linkTexts, putOutlinks } from "./links.js";
-import { appendChanges, appendErrors, type LoggedError, trimLogs } from "./logs.js";
+import type { Lease } from "./locks.js";
+import { appendChanges, appendErrors, type LoggedError, takeTurnAtLog, trimLogs } from "./logs.js";
 import { dueNotices, type Notice, settleNotices } from "./notifications.js";
 import type { Batch, IndexWriter, Session } from "./session.js";
-import { findSite, type StoredSite } from "./sites.js";
+import { fence, findSite, type StoredSite } from "./sites.js";
 import { type Sql, type Statement, statement } from "./sql.js";
 import { deleteUrls, highestUrlId, putUrls, relativesOf, selectUrls, touchUrls, urlsById, urlsByUrl } from "./urls.js";
 
@@ -67,12 +68,19 @@ export abstract class SqlReader {
 
 export class SqlSession extends SqlReader implements Session {
   readonly #index: IndexWriter;
-  readonly #release: () => void | Promise<void>;
+  readonly #lease: Lease;
+  readonly signal: AbortSignal;
 
-  constructor(sql: Sql, site: StoredSite, index: IndexWriter, release: () => void | Promise<void>) {
-    super(sql, site);
+  constructor(sql: Sql, site: StoredSite, index: IndexWriter, lease: Lease) {
+    // The token is the lease's own: by the time the site was read, a frozen process might have lost it.
+    super(sql, { ...site, lockToken: lease.token });
     this.#index = index;
-    this.#release = release;
+    this.#lease = lease;
+    this.signal = lease.signal;
+  }
+
+  async searchable(): Promise<string | null> {
+    return (await this.#index.searchable?.()) ?? null;
   }
 
   commit(batch: Batch): Promise<void> {
@@ -82,9 +90,8 @@ export class SqlSession extends SqlReader implements Session {
       touchUrls(id, batch.touched),
       deleteUrls(id, batch.forgotten),
       ...writeBodies(id, batch.bodies),
-      ...putOutlinks(id, batch.outlinks),
+      ...putOutlinks(this.sql, id, batch.outlinks),
       ...this.#indexStatements(batch),
-      appendChanges(id, batch.changes),
       appendErrors(id, batch.errors),
       ...settleNotices(id, batch.notices),
     ];
@@ -92,7 +99,8 @@ export class SqlSession extends SqlReader implements Session {
       const values = [JSON.stringify(batch.site.memory), Number(batch.site.private), id];
       statements.push(statement("UPDATE sites SET memory = ?, private = ? WHERE id = ?", ...values));
     }
-    return this.#write(statements, batch.urgent);
+    if (batch.changes.length > 0) statements.push(...takeTurnAtLog(this.sql), appendChanges(id, batch.changes));
+    return this.#write(statements, batch.urgent).then(() => this.#index.committed?.());
   }
 
   async tidy(removed: number): Promise<void> {
@@ -118,7 +126,7 @@ export class SqlSession extends SqlReader implements Session {
         ...trimLogs(id, now),
       ]);
     } finally {
-      await this.#release();
+      await this.#lease.release();
     }
   }
 
@@ -145,10 +153,6 @@ export class SqlSession extends SqlReader implements Session {
 
   #write(statements: Statement[], urgent = false): Promise<void> {
     const { id, lockToken } = this.site;
-    const fence: Statement = {
-      ...statement("UPDATE sites SET lock_token = lock_token WHERE id = ? AND lock_token = ?", id, lockToken),
-      orFail: "another run has taken over this site",
-    };
-    return this.sql.write([fence, ...statements.filter(({ rows }) => rows.length > 0)], { urgent });
+    return this.sql.write([fence(id, lockToken), ...statements.filter(({ rows }) => rows.length > 0)], { urgent });
   }
 }

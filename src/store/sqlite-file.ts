@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
-import { MIGRATIONS } from "./migrations.js";
+import { MIGRATIONS, newerFormat } from "./migrations.js";
 import type { Sql, SqlValue, Statement } from "./sql.js";
 
 export type Connection = Database.Database;
@@ -13,12 +13,7 @@ export function connect(path: string, options: Database.Options = {}): Connectio
 /** How many migrations the database has taken. Throws, having written nothing, if that is more than we know. */
 export function schemaVersion(db: Connection): number {
   const version = db.pragma("user_version", { simple: true }) as number;
-  if (version > MIGRATIONS.length) {
-    throw new Error(
-      `${db.name} was written by a newer Freshdex (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +
-        "Upgrade Freshdex, or choose another folder with --data.",
-    );
-  }
+  if (version > MIGRATIONS.length) throw newerFormat(db.name, version, MIGRATIONS.length);
   return version;
 }
 
@@ -61,7 +56,7 @@ export function transactor(db: Connection): (statements: Statement[]) => void {
 }
 
 /** An empty database that spills to a nameless temporary file, and is gone when it is closed or its process dies. */
-export function scratchDatabase(): Sql {
+export function scratchDatabase(): Pick<Sql, "all" | "write" | "close"> {
   const db = connect("");
   migrate(db);
   const prepare = statementCache(db);
@@ -69,7 +64,6 @@ export function scratchDatabase(): Sql {
   return {
     all: async <Row>(sql: string, ...params: SqlValue[]) => prepare(sql).all(params) as Row[],
     write: async (statements) => transact(statements),
-    tidy: async () => void db.pragma("incremental_vacuum"),
     close: async () => void db.close(),
   };
 }

@@ -21,6 +21,7 @@ interface Reader {
 
 /** Reads on the calling thread and writes on another. The file is created by the first write. */
 export class Sqlite implements Sql {
+  readonly dialect = "sqlite";
   readonly #path: string;
   #reader: Reader | undefined;
   #writer: Worker | undefined;
@@ -39,6 +40,12 @@ export class Sqlite implements Sql {
 
   write(statements: Statement[], { urgent = false } = {}): Promise<void> {
     return this.#send(statements, urgent ? this.#urgent : this.#ordinary);
+  }
+
+  async sitesVersion(): Promise<string> {
+    // The stand-in for a file not yet created counts its versions apart.
+    const { db, prepare } = this.#currentReader();
+    return `${db.memory} ${prepare("PRAGMA data_version").pluck().get()}`;
   }
 
   tidy(): Promise<void> {

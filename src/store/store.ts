@@ -1,12 +1,11 @@
 import { hostname } from "node:os";
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { DrySession } from "./dry-session.js";
-import { type LockAttempt, lockHolder, takeLock } from "./file-lock.js";
 import { deleteSiteLinks } from "./links.js";
-import { logRemovalOfAll } from "./logs.js";
+import type { Lease, Locks } from "./locks.js";
+import { logRemovalOfAll, takeTurnAtLog } from "./logs.js";
 import type { IndexWriter, Session } from "./session.js";
-import { describeSite, findSite, insertSite, type SiteDescription, type StoredSite } from "./sites.js";
+import { describeSite, fence, findSite, insertSite, type SiteDescription, type StoredSite } from "./sites.js";
 import { type Sql, statement } from "./sql.js";
 import { SqlSession } from "./sql-session.js";
 
@@ -20,7 +19,7 @@ export interface Purpose {
 
 const BRIEF_WORK = "notifications";
 const PATIENCE_MS = 30_000;
-const TABLES_BY_SITE = [
+export const TABLES_BY_SITE = [
   "urls",
   "bodies",
   "link_texts",
@@ -37,39 +36,47 @@ const TABLES_BY_SITE = [
 export class Store {
   readonly sql: Sql;
   readonly #index: IndexWriter;
-  readonly #folder: string;
+  readonly #locks: Locks;
 
-  constructor(sql: Sql, index: IndexWriter, folder: string) {
+  constructor(sql: Sql, index: IndexWriter, locks: Locks) {
     this.sql = sql;
     this.#index = index;
-    this.#folder = folder;
+    this.#locks = locks;
   }
 
   /** Creates the site on first use, takes its lock, and only then saves its description. */
   async begin(description: SiteDescription, { mode, brief = false }: Purpose, now: number): Promise<Opening> {
     const { name } = description.settings;
-    if (!brief && !(await findSite(this.sql, name))) await this.sql.write([insertSite(description)]);
-    const { id } = await this.#existing(name);
-    const lock = await this.#lock(id, holderName(brief ? BRIEF_WORK : `a ${mode} run`, now), !brief);
-    if ("heldBy" in lock) return lock;
+    const { id } = await (brief ? this.#existing(name) : this.#created(description));
+    const lease = await this.lock(id, brief ? BRIEF_WORK : `a ${mode} run`, now);
+    if ("heldBy" in lease) return lease;
     try {
-      const opening = [
-        describeSite(id, description),
-        statement(
-          "INSERT INTO runs (site_id, token, mode, started_at) SELECT id, lock_token, ?, ? FROM sites WHERE id = ?",
-          mode,
-          now,
-          id,
-        ),
-        ...this.#index.create(id),
-      ];
-      const newToken = statement("UPDATE sites SET lock_token = lock_token + 1 WHERE id = ?", id);
-      await this.sql.write([newToken, ...(brief ? [] : opening)], { urgent: brief });
-      return { session: new SqlSession(this.sql, await this.#existing(name), this.#index, lock.release) };
+      const logRun = statement(
+        "INSERT INTO runs (site_id, token, mode, started_at) VALUES (?, ?, ?, ?)",
+        id,
+        lease.token,
+        mode,
+        now,
+      );
+      if (!brief)
+        await this.sql.write([
+          fence(id, lease.token),
+          describeSite(id, description),
+          logRun,
+          ...this.#index.create(id),
+        ]);
+      return { session: new SqlSession(this.sql, await this.#existing(name), this.#index, lease) };
     } catch (error) {
-      lock.release();
+      await lease.release();
       throw error;
     }
+  }
+
+  /** Stores a site's description for a run that another process is to make. */
+  async ensure(description: SiteDescription): Promise<StoredSite> {
+    const site = await this.#created(description);
+    await this.describe(site.id, description);
+    return site;
   }
 
   /** Writes nothing and takes no lock, but does not start while another run would change the store under it. */
@@ -84,25 +91,30 @@ export class Store {
 
   /** Who is running on the site, or null. */
   async holder(siteId: number): Promise<string | null> {
-    return lockHolder(this.#lockPath(siteId));
+    return this.#locks.holder(siteId);
+  }
+
+  askToStop(siteId: number): Promise<boolean> {
+    return this.#locks.askToStop(siteId);
   }
 
   /** Erases a site. Gives the holder instead, if a run has it. */
   async delete(siteId: number, now: number): Promise<string | null> {
-    const lock = await this.#lock(siteId, holderName("its deletion", now), true);
+    const lock = await this.lock(siteId, "its deletion", now);
     if ("heldBy" in lock) return lock.heldBy;
     try {
       await this.sql.write([
         ...this.#index.drop(siteId),
-        deleteSiteLinks(siteId),
+        deleteSiteLinks(this.sql, siteId),
+        ...takeTurnAtLog(this.sql),
         logRemovalOfAll(siteId, now),
         ...TABLES_BY_SITE.map((table) => statement(`DELETE FROM ${table} WHERE site_id = ?`, siteId)),
         statement("DELETE FROM sites WHERE id = ?", siteId),
       ]);
-      await this.sql.tidy();
+      await Promise.all([this.sql.tidy(), this.#index.searchable?.()]);
       return null;
     } finally {
-      lock.release();
+      await lock.release();
     }
   }
 
@@ -111,12 +123,19 @@ export class Store {
     return this.sql.write([describeSite(siteId, description)]);
   }
 
-  async #lock(siteId: number, holder: string, patient: boolean): Promise<LockAttempt> {
-    for (const deadline = performance.now() + PATIENCE_MS; ; await setTimeout(5)) {
-      const lock = takeLock(this.#lockPath(siteId), holder);
-      if (!("heldBy" in lock && lock.heldBy.startsWith(BRIEF_WORK) && patient && performance.now() < deadline))
-        return lock;
+  /** Waits for brief work to end, unless this is brief work too. */
+  async lock(siteId: number, work: string, now: number): Promise<Lease | { heldBy: string }> {
+    const holder = `${work} by process ${process.pid} on ${hostname()}, started ${new Date(now).toISOString()}`;
+    for (const deadline = performance.now() + (work === BRIEF_WORK ? 0 : PATIENCE_MS); ; await setTimeout(5)) {
+      const lease = await this.#locks.take(siteId, holder);
+      if (!("heldBy" in lease) || !lease.heldBy.startsWith(BRIEF_WORK) || performance.now() >= deadline) return lease;
     }
+  }
+
+  async #created(description: SiteDescription): Promise<StoredSite> {
+    const { name } = description.settings;
+    if (!(await findSite(this.sql, name))) await this.sql.write([insertSite(description)]);
+    return this.#existing(name);
   }
 
   async #existing(name: string): Promise<StoredSite> {
@@ -124,12 +143,4 @@ export class Store {
     if (!site) throw new Error(`the site ${name} has been deleted`);
     return site;
   }
-
-  #lockPath(siteId: number): string {
-    return join(this.#folder, "locks", String(siteId));
-  }
-}
-
-function holderName(work: string, now: number): string {
-  return `${work} by process ${process.pid} on ${hostname()}, started ${new Date(now).toISOString()}`;
 }

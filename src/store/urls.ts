@@ -1,12 +1,12 @@
 import { newRecord, type UrlRecord } from "../freshness/record.js";
-import type { Sql, SqlValue, Statement } from "./sql.js";
+import { type Sql, type SqlValue, type Statement, upsert } from "./sql.js";
 
 const FIELDS = Object.keys(newRecord(0, "")) as (keyof UrlRecord)[];
 const COLUMNS = FIELDS.map((field) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
 const SELECT = `SELECT ${COLUMNS.map((column, index) => `${column} AS "${FIELDS[index]}"`).join(", ")} FROM urls`;
-const UPSERT = `
-  INSERT INTO urls (site_id, ${COLUMNS.join(", ")}) VALUES (?${", ?".repeat(COLUMNS.length)})
-  ON CONFLICT (site_id, id) DO UPDATE SET ${COLUMNS.slice(2).map((column) => `${column} = excluded.${column}`)}
+const CHANGING = COLUMNS.slice(2);
+// The URL is in the row but never changes, so its index is left alone.
+const UPSERT = `${upsert("urls", ["site_id", "id"], ["url", ...CHANGING]).replace("url = excluded.url,", "")}
   WHERE excluded.fetch_sequence >= urls.fetch_sequence`;
 
 /** Records that match a condition on the `urls` table. */

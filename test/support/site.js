@@ -1,4 +1,5 @@
 // A miniature website on loopback, and a Freshdex to crawl it with.
+
 import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -8,7 +9,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { open } from "../../dist/index.js";
+import { newFleet } from "./fleet.js";
 
+/** The suites that use `setUp` are the contract of both back ends: this runs them on PostgreSQL and OpenSearch. */
+export const ON_FLEET = process.env.FRESHDEX_TEST_BACKEND === "fleet";
 export const DAY_MS = 86_400_000;
 export const BIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -88,7 +92,12 @@ export async function setUp(t, routes, options = {}) {
   const site = routes.origin ? routes : await serveSite(t, routes);
   const clock = { aheadMs: 0 };
   const data = options.data ?? scratch();
-  const freshdex = await open({ data, now: () => Date.now() + clock.aheadMs, ...options });
+  const freshdex = await open({
+    data,
+    now: () => Date.now() + clock.aheadMs,
+    ...(ON_FLEET && (await newFleet())),
+    ...options,
+  });
   t.after(() => freshdex.close());
   const relative = (url) => url.replace(site.origin, "");
   return {
