@@ -7,7 +7,7 @@ export const LIMITS = {
   linksPerPage: 250_000,
   /** Extracting one page or document. */
   readSeconds: 60,
-  readMegabytes: 1_024,
+  readMegabytes: 512,
   redirects: 10,
   urlChars: 4_096,
   notifiedUrls: 10_000,

@@ -28,6 +28,8 @@ export interface CrawlJob extends Job {
 }
 
 const PROGRESS_MS = 250;
+/** After so many pages, the memory of the threads that read them is worth having back at once. */
+const LARGE_RUN_PAGES = 1_000;
 const REPORTED_TRAPS = 10;
 const STOPPED: Conclusion = {
   outcome: "incomplete",
@@ -111,6 +113,7 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
     run.trust.conclude();
     const linked = await settleLosses(run, { complete, sweeps: complete && mode === "full", sitePages });
     if (!run.plugins.broken) await reconcile(run);
+    if (run.ledger.tally.added + run.ledger.tally.updated > LARGE_RUN_PAGES) run.pool.rest();
     await updateInlinks(run, linked);
     if (signal.aborted) return STOPPED;
   } finally {

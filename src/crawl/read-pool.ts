@@ -54,6 +54,12 @@ export class ReadPool {
     while (this.#lanes.size < THREADS) this.#watch(this.#startLane(true));
   }
 
+  /** Ends the threads that nothing needs, for a run that has read its last page. */
+  rest(): void {
+    const idle = [...this.#lanes].filter((lane) => lane.tasks.length === 0);
+    for (const lane of idle.slice(this.#keepsOne ? 1 : 0)) void this.#endLane(lane, "it was idle");
+  }
+
   /** From now on one thread stays, however long it is idle. */
   keepOne(): void {
     this.#keepsOne = true;
@@ -85,7 +91,7 @@ export class ReadPool {
   #startLane(quick: boolean): Lane {
     const worker = new Worker(new URL("./read-worker.js", import.meta.url), {
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: LIMITS.readMegabytes },
+      resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: LIMITS.readMegabytes },
     });
     const lane: Lane = { worker, quick, tasks: [] };
     worker.on("message", (reply: ReadReply) => {

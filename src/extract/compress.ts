@@ -1,9 +1,10 @@
 import { promisify } from "node:util";
 import { brotliCompressSync, brotliDecompress, constants } from "node:zlib";
 
-/** Brotli at quality 1: several times the speed of gzip at much the same size. */
+/** Brotli at its lowest quality: twice the speed of gzip's fastest, at much the same size. */
 export function compress(bytes: Uint8Array): Uint8Array {
-  const packed = brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+  const chunkSize = Math.max(256, bytes.length >> 1);
+  const packed = brotliCompressSync(bytes, { chunkSize, params: { [constants.BROTLI_PARAM_QUALITY]: 0 } });
   // zlib hands out a view of a larger buffer, all of which would be copied to the next thread.
   return new Uint8Array(packed);
 }

@@ -1,4 +1,5 @@
 // Rough likenesses of short pages, by which "not found" pages and endless empty ones are known.
+import { mayBeInSeries } from "../site/url.js";
 import { digest, shortHash } from "./hash.js";
 import type { Content } from "./types.js";
 
@@ -50,11 +51,9 @@ function withoutUrl(text: string, url: string): string {
 }
 
 export function gistOf(url: string, { title, blocks, language }: Content): Gist {
-  let text = title;
-  for (const block of blocks) {
-    if (text.length > SHORT_PAGE_CHARS) return { rough: null, exact: null, notFound: null };
-    text += `\n${block.text}`;
-  }
+  const chars = blocks.reduce((sum, block) => sum + block.text.length, 0);
+  if (chars > SHORT_PAGE_CHARS) return { rough: null, exact: null, notFound: null };
+  const text = [title, ...blocks.map((block) => block.text)].join("\n");
   const heading = blocks.find(({ level }) => level)?.text ?? "";
   // A page at /errors/404 is about that status, and is there.
   const titled =
@@ -62,8 +61,7 @@ export function gistOf(url: string, { title, blocks, language }: Content): Gist 
     !/404|not.?found/i.test(url) &&
     [title, heading].some((line) => NOT_FOUND_TITLE.test(line));
   const notFound = titled ? "titled" : NOT_FOUND.test(text) ? "mentions" : null;
-  // Only a URL with a number in it can be one of an endless series.
-  const words = /\d/.test(url.slice(url.indexOf("/", 8))) ? text.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
+  const words = mayBeInSeries(url) ? text.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
   const rough = words
     ?.filter((word) => !/^\d+(?:st|nd|rd|th)?$/.test(word) && !dateWordsOf(language).has(word))
     .join(" ");

@@ -1,5 +1,5 @@
 // Endless sets of URLs, told from large ones by whether they still lead to anything new.
-import { pathOf, withoutQuery } from "../site/url.js";
+import { mayBeInSeries, pathOf, withoutQuery } from "../site/url.js";
 import { DAY_MS } from "./guard.js";
 
 export interface Trap {
@@ -64,9 +64,8 @@ export function dateIn(url: string): number | null {
 
 /** All dated URLs are one family, since a calendar's months, weeks and days lead to each other. */
 function familyOf(url: string): string | null {
-  if (dateIn(url) !== null) return "dated";
-  const path = pathOf(url);
-  return /\d/.test(path) ? path.replace(/-?\d+/g, "*") : null;
+  if (!mayBeInSeries(url)) return null;
+  return dateIn(url) === null ? pathOf(url).replace(/-?\d+/g, "*") : "dated";
 }
 
 /** From the URL's first number on. */
@@ -78,7 +77,7 @@ function seriesPattern(url: string): string {
 export function repeatingPath(url: string): Trap | null {
   const path = withoutQuery(pathOf(url));
   const segments = path.split("/");
-  if (segments.length < 4) return null;
+  if (segments.length <= MOST_SEGMENTS && new Set(segments).size > segments.length - 2) return null;
   const repeated = segments.length <= MOST_SEGMENTS && /((?:\/[^/]+){1,4}?)\1\1(?=\/|$)/.exec(path)?.[1];
   if (repeated && !/^[/\d]+$/.test(repeated)) return { kind: "repeating path", exclude: `*${repeated.repeat(2)}*` };
   const often = segments.find((name) => /\D/.test(name) && segments.filter((other) => other === name).length > 4);

@@ -80,3 +80,10 @@ export function parseTypedUrl(typed: string, field: string): string {
 export function looksLikeSignIn(url: string): boolean {
   return /[/._:=-](?:log-?[io]n|sign[-_]?in|sso|saml2?|oauth2?|authorize|userlogin)(?:[/.?&]|$)/i.test(url);
 }
+
+/** Only a URL with a number in its query or its last two segments can be one of an endless series. */
+export function mayBeInSeries(url: string): boolean {
+  const path = withoutQuery(url);
+  const lastButOne = path.lastIndexOf("/", path.lastIndexOf("/", path.length - 2) - 1);
+  return /\d/.test(url.slice(Math.max(lastButOne, url.indexOf("/", 8))));
+}
