@@ -42,7 +42,7 @@ const PATH_RULES: Rule[] = [
   [String.raw`print(?:mail|pdf)?/node/\d+$|book/export/html/\d+$`, COPY],
   [String.raw`taxonomy/term/\d+/feed$`, FEED],
   // Joomla
-  [String.raw`component/(?:users|mailto)(?:/|$)|administrator/index\.php$`, ACCOUNT],
+  [String.raw`administrator/index\.php$`, ACCOUNT],
   // Confluence
   [String.raw`(?:login|dologin|logout|signup|forgotuserpassword)\.action$`, ACCOUNT],
   [String.raw`pages/(?:editpage|createpage|copypage|resumedraft)\.action$`, EDIT],
@@ -80,7 +80,7 @@ const COMBINED_RULES: Rule[] = [
   [String.raw`/posting\.php\?.*mode=`, REPLY],
   [String.raw`/api\.php\?(?:.*&)?action=|/load\.php\?.*modules=`, API],
   [String.raw`/(?:user/)?(?:login|register|password)\?destination=`, ACCOUNT],
-  [String.raw`/component/users/.*[?&]view=(?:login|registration|reset|remind)`, ACCOUNT],
+  ["/component/users/.*[?&]view=(?:login|registration|reset|remind)", ACCOUNT],
   [String.raw`[?&]task=\w+\.(?:edit|add)(?:&|$)`, EDIT],
 ];
 

@@ -6,15 +6,14 @@ import { LOCKED } from "./roles.js";
 type Verdict = Pick<Extraction, "whyNot" | "signIn">;
 
 /** Recognises a page that a CMS shows with status 200 in the place of content. */
-export function cmsStub({ classes }: Described, { regions, links }: Outline, kept: Uint8Array): Verdict | undefined {
+export function cmsStub({ classes }: Described, { regions }: Outline, kept: Uint8Array): Verdict | undefined {
   const has = (name: string) => ` ${classes} `.includes(` ${name} `);
   if (regions.some(({ roles, first, end }) => roles & LOCKED && kept.subarray(first, end).includes(1))) {
     return { whyNot: "it is protected by a password" };
   }
   if (has("mediawiki") && has("ns-special")) {
-    // In any language, "Login required" is a page without a title of its own that links to the sign-in form.
-    const asks = has("mw-special-badtitle") && links.some(({ href, line }) => kept[line] && href.includes("returnto="));
-    return asks ? { signIn: true } : { whyNot: "it is a special page of MediaWiki" };
+    // In any language, this class marks "Login required". A title that really is bad is not answered with 200.
+    return has("mw-special-badtitle") ? { signIn: true } : { whyNot: "it is a special page of MediaWiki" };
   }
   if (!has("dokuwiki")) return undefined;
   if (has("mode_denied")) return { signIn: true };

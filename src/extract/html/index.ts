@@ -15,7 +15,7 @@ const PLACEHOLDER = /^(?:loading\b.{0,30}|.{0,30}(?:…|\.\.\.))$/i;
 /** An unclosed link takes in the rest of its page. */
 const LINK_TEXT_CHARS = 300;
 /** Low enough that a tag named in a listing's title counts for less than the word in an article's text. */
-const LISTING_BOOST = 0.1;
+const LISTING_BOOST = 0.01;
 
 export interface HtmlOptions {
   contentType?: string | undefined;

@@ -1,7 +1,7 @@
 import type { Block } from "../types.js";
 import type { Described } from "./metadata.js";
 
-const SEPARATOR = String.raw`(?: (?:[-–—·•»«›‹>/~]|::|--) | ?[|｜] ?)`;
+const SEPARATOR = "(?: (?:[-–—·•»«›‹>/~]|::|--) | ?[|｜] ?)";
 const ENDS_WITH_SEPARATOR = new RegExp(`${SEPARATOR}$`);
 const STARTS_WITH_SEPARATOR = new RegExp(`^(?:${SEPARATOR}|: )`);
 const DOKUWIKI_TITLE = /^(.+) \[[^[\]]+\]$/;
