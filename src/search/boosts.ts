@@ -8,7 +8,8 @@ import type { Boost, Clause } from "./engine.js";
 import { attributeKey, LIFTED_KEY } from "./keys.js";
 import type { IndexedSite } from "./matcher.js";
 
-const LIFT = 0.3;
+/** Above any score, so that it can be taken off again: a lift only gets a page looked at. */
+export const LIFT = 100;
 
 /** The first pattern that matches decides. Undefined when every page's factor is 1. */
 export function factorFinder({ settings, hasBoosts }: IndexedSite): ((head: DocumentHead) => number) | undefined {

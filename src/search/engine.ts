@@ -7,6 +7,9 @@ export type Clause =
   | { all: Clause[] }
   | { keep: Clause; without: Clause };
 
+/** An engine may stop a boost at this many pages. Low ids go first: they lie nearest the start page. */
+export const BOOSTED_PAGES = 100;
+
 /** Adds `weight` to the score of matching pages that also meet this clause, by their own terms or their in-links'. */
 export interface Boost {
   clause: Clause;

@@ -10,6 +10,7 @@ import type {
   SiteStatistics,
   TagCounts,
 } from "./engine.js";
+import { BOOSTED_PAGES } from "./engine.js";
 import { type IndexEntry, inlinkEntry } from "./entry.js";
 import { TERM_SIGNS } from "./keys.js";
 import { walkNear } from "./term-walk.js";
@@ -21,8 +22,6 @@ export interface Inlinks {
   texts: string[];
 }
 
-/** Pages that one boost can lift. Low ids go first: they lie nearest the start page. */
-const BOOSTED_PAGES = 100;
 /** A frequency is counted this far, then estimated from how far along the ids that took. */
 const COUNTED_PAGES = 200;
 /** bm25() reads each term's whole list, however few pages it scores. Past this many matches, boosts and ids decide. */

@@ -1,7 +1,7 @@
 import { readHeads } from "../store/documents.js";
 import type { Sql } from "../store/sql.js";
-import { factorFinder, liftsFor } from "./boosts.js";
-import type { Engine, Listed } from "./engine.js";
+import { factorFinder, LIFT, liftsFor } from "./boosts.js";
+import { BOOSTED_PAGES, type Engine, type Listed } from "./engine.js";
 import { EvidenceReader, type Place } from "./evidence.js";
 import type { Match } from "./matcher.js";
 import { scoreOf } from "./rank.js";
@@ -52,17 +52,18 @@ export class Ordering {
     const known = this.#retrieved.get(match);
     if (known) return known;
     const { site, plan } = match;
-    const boosts = [...plan.boosts, ...liftsFor(site, plan.match)];
-    const { total, best } = await this.#engine.retrieve(site.id, { ...plan, boosts, limit: CANDIDATES });
+    const lifts = liftsFor(site, plan.match);
+    const retrieval = { ...plan, boosts: [...plan.boosts, ...lifts], limit: CANDIDATES + lifts.length * BOOSTED_PAGES };
+    const { total, best } = await this.#engine.retrieve(site.id, retrieval);
     const factors = new Map<number, number>();
     const factorOf = factorFinder(site);
     const idsOf = () => best.map(([id]) => id);
     if (factorOf) {
       for (const head of await readHeads(this.#sql, site.id, idsOf())) factors.set(head.id, factorOf(head));
-      const boosted = ([id, score]: [number, number]) => score * (factors.get(id) ?? 1);
+      const boosted = ([id, score]: [number, number]) => (score % LIFT) * (factors.get(id) ?? 1);
       best.sort((a, b) => boosted(b) - boosted(a));
     }
-    const retrieved = { total, ids: idsOf(), factors };
+    const retrieved = { total, ids: idsOf().slice(0, CANDIDATES), factors };
     this.#retrieved.set(match, retrieved);
     return retrieved;
   }

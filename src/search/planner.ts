@@ -17,7 +17,7 @@ import {
 } from "./plan.js";
 import type { Group, Query } from "./query.js";
 import { DEFAULT_STEMMING } from "./stemmers.js";
-import { UNSPACED } from "./words.js";
+import { accentKey, UNSPACED } from "./words.js";
 
 export const COMPLETIONS = 8;
 /** Tried when none of the commonest completions goes with the other words. */
@@ -167,7 +167,11 @@ export class Planner {
   async #lookUp(groups: Group[]): Promise<KnownGroup[]> {
     if (groups.length === 0) return [];
     const { stemmings } = this.#statistics;
-    const stemsOf = (raw: string) => termsOf(raw, stemmings);
+    const stems = new Map<string, string[]>();
+    for (const raw of unique(groups.flatMap((group) => group.words))) {
+      stems.set(raw, await this.#withAccented(termsOf(raw, stemmings)));
+    }
+    const stemsOf = (raw: string) => stems.get(raw) ?? termsOf(raw, stemmings);
     const undotted = (raw: string) => (raw.startsWith(".") ? stemsOf(raw.slice(1)) : []);
     const terms = unique(groups.flatMap((group) => group.words.flatMap((raw) => [...stemsOf(raw), ...undotted(raw)])));
     const counts = await this.#engine.frequencies(this.#siteId, terms);
@@ -191,11 +195,20 @@ export class Planner {
     return groups.map(({ words, quoted }) => ({ words: words.map(know), quoted }));
   }
 
+  async #withAccented(stems: string[]): Promise<string[]> {
+    const found = [...stems];
+    for (const key of stems.map((stem) => accentKey(stem))) {
+      const keys = await this.#engine.completions(this.#siteId, key, COMPLETIONS);
+      found.push(...keys.map((each) => each.slice(key.length)));
+    }
+    return unique(found);
+  }
+
   /** The commonest completion becomes the word. One that is an inflected form stands for its stem too. */
   async #completed(prefix: QueryWord, completions: string[]): Promise<QueryWord> {
     if (completions.length === 0) return prefix;
-    const lexicon = lexiconFor(this.#statistics.stemmings[0] ?? DEFAULT_STEMMING);
-    const terms = unique([...prefix.terms, ...completions.flatMap((term) => [lexicon.word(term).term || term, term])]);
+    const stemsOf = (term: string) => termsOf(term, this.#statistics.stemmings).filter(Boolean);
+    const terms = unique([...prefix.terms, ...completions.flatMap((term) => [...stemsOf(term), term])]);
     const pages = Math.max(...(await this.#engine.frequencies(this.#siteId, terms.slice(0, 2))));
     return { ...prefix, form: completions[0] ?? prefix.form, terms, inlinkTerms: terms, pages };
   }

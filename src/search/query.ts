@@ -27,13 +27,18 @@ const QUALIFIED = /^\s*[\p{L}_]\w*(?:(?:[.#\\]|::|->)[\p{L}_]\w*)+(?:\(\)?)?\s*$
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** Puts spaces between the words of scripts that have none. */
+/** Korean joins its particles to the noun, and a page may have another one there. */
+const KOREAN_PARTICLE = /(?<=\p{sc=Hangul}{2})(?:에서|에게|으로|[을를은는이가의에])$/u;
+const LONE_PARTICLE = /^[のはをがにとでもへ的了吗]$/;
+
+/** Puts spaces between the words of scripts that have none, and takes out their particles. */
 function spaced(text: string): string {
   if (!UNSPACED.test(text)) return text;
   segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
-  return Array.from(segmenter.segment(text), ({ segment }) => (UNSPACED.test(segment) ? ` ${segment} ` : segment)).join(
-    "",
-  );
+  return Array.from(segmenter.segment(text), ({ segment }) => {
+    if (segment !== text && LONE_PARTICLE.test(segment)) return " ";
+    return UNSPACED.test(segment) ? ` ${segment.replace(KOREAN_PARTICLE, "")} ` : segment;
+  }).join("");
 }
 
 /** Words stay together across a hyphen, an apostrophe or the dot in a number; all of them do when `whole`. */

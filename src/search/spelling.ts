@@ -112,7 +112,8 @@ export class Speller {
     const beginnings = unfinished && edits === 1 ? guesses.filter(endsAlike).slice(0, COMPLETED_GUESSES) : [];
     for (const { form: beginning, cost } of beginnings) {
       for (const form of await this.#engine.completions(site.id, beginning, COMPLETED_GUESSES)) {
-        guesses.push({ site, form, terms: [form], cost: cost + UNFINISHED_COST });
+        if (digitsIn(form) === digitsIn(typed))
+          guesses.push({ site, form, terms: [form], cost: cost + UNFINISHED_COST });
       }
     }
     return guesses;

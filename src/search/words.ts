@@ -30,6 +30,9 @@ const IDENTIFIER_PART = /\p{Lu}{2,}s?(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_+#.]+|\p{L
 export const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ーｰ]/u;
 
+/** A stemmer may cut a word elsewhere once its accents are gone. This key leads from that stem back to the true one. */
+export const accentKey = (unaccentedStem: string, stem = ""): string => `=~${unaccentedStem}=${stem}`;
+
 function fold(lower: string): string {
   return lower
     .normalize("NFD")
@@ -63,7 +66,7 @@ export function analyseWord(raw: string, stem: Stemmer, wordOf: (piece: string) 
   const stemOf = (text: string) => (stemmed ? (plain ? stem(text) : fold(stem(text))) || form : form);
   const term = /^[_.]*$/.test(form) ? "" : stemOf(lower);
   const aliases: string[] = [];
-  if (form !== lower && stemOf(form) !== term) aliases.push(stemOf(form));
+  if (form !== lower && stemOf(form) !== term) aliases.push(stemOf(form), accentKey(stemOf(form), term));
   if (term && !term.startsWith(form.slice(0, -1))) aliases.push(form);
   const pieces = piecesOf(raw);
   const { quads, bytes } = packTerm(term);

@@ -20,50 +20,72 @@ export function documentOf(name, page) {
   });
 }
 
+/**
+ * An engine factory takes the database that holds the documents. It gives the engine, and ways to write to it that
+ * resolve once the change can be searched.
+ */
+export function embeddedEngine(sql) {
+  const engine = new Fts5Engine(sql);
+  return {
+    engine,
+    put: (siteId, items) => sql.write([...engine.create(siteId), ...engine.put(siteId, items)]),
+    putInlinks: (siteId, items) => sql.write(engine.putInlinks(siteId, items)),
+    remove: (siteId, ids) => sql.write(engine.remove(siteId, ids)),
+  };
+}
+
 /** A real database in a folder of its own, on which each `site(pages)` indexes one more site. */
-export function openIndex() {
+export function openIndex(makeEngine = embeddedEngine) {
   const folder = mkdtempSync(join(tmpdir(), "freshdex-search-"));
   const sql = new Sqlite(join(folder, "index.db"));
-  const engine = new Fts5Engine(sql);
-  const searcher = new Searcher(sql, engine);
+  const index = makeEngine(sql);
+  const searcher = new Searcher(sql, index.engine);
   let sites = 0;
 
-  async function site(pages) {
+  async function site(pages, described = {}) {
     const id = ++sites;
     const ids = new Map();
-    const write = async (statements) => {
-      await sql.write(statements);
+    const write = async (...writes) => {
+      await Promise.all(writes);
       self.version++;
     };
     const self = {
       id,
       name: `site${id}`,
       version: 0,
+      origin: "https://example.com",
+      ...described,
       put(more) {
         const items = Object.entries(more).map(([name, page]) => {
           const document = documentOf(name, page);
           if (!ids.has(name)) ids.set(name, ids.size + 1);
           return { id: ids.get(name), entry: indexEntry(document), packed: packDocument(document) };
         });
-        return write([...engine.create(id), ...putDocuments(id, items), ...engine.put(id, items)]);
+        return write(sql.write(putDocuments(id, items)), index.put(id, items));
       },
-      remove: (name) => write([...deleteDocuments(id, [ids.get(name)]), ...engine.remove(id, [ids.get(name)])]),
-      link: (name, texts) => write(engine.putInlinks(id, [{ id: ids.get(name), depth: 3, count: 0, texts }])),
-      search: (query, paging) => searcher.search([self], { query, ...paging }),
+      remove: (name) => write(sql.write(deleteDocuments(id, [ids.get(name)])), index.remove(id, [ids.get(name)])),
+      link: (name, texts) => write(index.putInlinks(id, [{ id: ids.get(name), depth: 3, count: 0, texts }])),
+      search: (query, options) => searcher.search([self], { query, ...options }),
+      suggest: async (query, limit) => (await searcher.suggest([self], { query, limit })).suggestions,
       /** The names of the pages found, best first. */
-      find: async (query) => (await self.search(query)).hits.map((hit) => hit.url.split("/").pop()),
+      find: async (query, options) => (await self.search(query, options)).hits.map(nameOf),
     };
     await self.put(pages);
     return self;
   }
 
   async function close() {
+    await index.close?.();
     await sql.close();
     rmSync(folder, { recursive: true });
   }
 
-  return { sql, engine, searcher, site, close };
+  return { sql, engine: index.engine, searcher, site, close };
 }
+
+export const nameOf = (hit) => hit.url.split("/").pop();
+
+export const many = (count, page) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`p${n}`, page(n)]));
 
 export const highlighted = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
 

@@ -47,7 +47,17 @@ test("phrases and exclusions narrow a query", () =>
 test("the last word is completed when it finds little as it is", () =>
   expectPages(
     { a: "running a car", b: "carpet", c: "item10", d: "create index", e: "create val_ind" },
-    { runni: "a", carp: "b", car: "a b", "car ": "a", "carp ": "", "runni car": "", item1: "", "create ind": "d e", '"carp"': "" },
+    {
+      runni: "a",
+      carp: "b",
+      car: "a b",
+      "car ": "a",
+      "carp ": "",
+      "runni car": "",
+      item1: "",
+      "create ind": "d e",
+      '"carp"': "",
+    },
   ));
 
 test("a rare completion is found when the other words call for it", () => {
@@ -108,6 +118,22 @@ test("words are stemmed in the language of their page", () =>
     { "connected ": "en", "flicka ": "sv", "Haus ": "de", "cheval ": "fr", "cancionés ": "es", "книга ": "ru" },
   ));
 
+test("a page that declares no language is stemmed in the one it is written in", () =>
+  expectPages(
+    {
+      sv: { language: "", blocks: ["Det är inte lätt att hitta flickorna och deras hund"] },
+      de: { language: "", blocks: ["Die Katze ist nicht in den Häusern und auch nicht hier"] },
+      en: { language: "", blocks: ["The die is cast, and that is the end of connections"] },
+    },
+    { "flicka ": "sv", "Haus ": "de", "connected ": "en" },
+  ));
+
+test("a word typed without its accents finds, and marks, all of its forms", async () => {
+  const french = (text) => ({ language: "fr", blocks: [text] });
+  const indexed = await site({ a: french("la sécurité"), b: french("les sécurités") });
+  assert.deepEqual((await indexed.search("securite ")).hits.map(highlighted), [["sécurité"], ["sécurités"]]);
+});
+
 test("every language that has a stemmer can be indexed and searched", async () => {
   const tags = "ar da de es fi fr ga hu id it lt nb nl nn no pt ro ru sv tr zz".split(" ");
   const indexed = await site(
@@ -134,6 +160,8 @@ test("words are found in scripts without spaces", async () => {
       系统数据库: "zh",
       '"数据库管理"': "zh",
       데이터베이스: "ko",
+      데이터베이스는: "ko",
+      天気を東京で: "ja",
       ไทย: "th",
       ง่าย: "th",
     },

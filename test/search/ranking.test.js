@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { filler, highlighted, openIndex } from "./helpers.js";
+import { filler, highlighted, many, openIndex } from "./helpers.js";
 
 const { site, searcher, close } = openIndex();
 after(close);
-
-const many = (count, page) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`p${n}`, page(n)]));
 
 test("an exact title wins, however many pages come before it", async () => {
   const indexed = await site({
@@ -124,10 +122,45 @@ test("paging over several sites reaches every hit once, whatever the page size",
 });
 
 test("the word as typed on one site comes before its completion on another", async () => {
-  const sites = [await site({ a: { title: "Carpet" } }), await site({ b: "car" }), { id: 9999, name: "uncrawled", version: 0 }];
+  const sites = [
+    await site({ a: { title: "Carpet" } }),
+    await site({ b: "car" }),
+    { id: 9999, name: "uncrawled", version: 0 },
+  ];
   const { hits } = await searcher.search(sites, { query: "car" });
   assert.deepEqual(
     hits.map((hit) => hit.site),
     [sites[1].name, sites[0].name],
   );
+});
+
+test("a qualified name finds its owner's page at the member, or the page at that path", async () => {
+  const member = (text) => [{ text, level: 3, anchor: text }, "Gives a String in some format."];
+  const indexed = await site({
+    "text/Format": { title: "Format", blocks: [...member("format"), "String format, format String"] },
+    "lang/String": { title: "String", blocks: [...member("trim"), ...filler(30), ...member("format")] },
+    "util/uses/List": { title: "Uses of util.List", blocks: ["util.List util.List"] },
+    "awt/List": { title: "List", blocks: ["Not util.List, nor a util List."] },
+    "util/List": { title: "List", blocks: ["In util.", ...filler(30)] },
+  });
+  const [hit] = (await indexed.search("String.format")).hits;
+  assert.deepEqual([hit.title, hit.section.anchor], ["String", "format"]);
+  assert.equal((await indexed.search("util::List")).hits[0].url, "https://example.com/util/List");
+});
+
+test("a title stays first at every keystroke, though its beginnings are words too", async () => {
+  const indexed = await site({
+    ...many(12, () => "To create one, press t or tab."),
+    wanted: { title: "Create table", blocks: filler(3) },
+  });
+  for (const query of ["create t", "create ta", "create tab", "create tabl", "create table"]) {
+    assert.equal((await indexed.find(query))[0], "wanted", query);
+  }
+});
+
+test("a hit in a PDF leads to its page", async () => {
+  const pdfPage = (n, text) => [{ text: `Page ${n}`, level: 2, anchor: `page=${n}` }, text, ...filler(200)];
+  const indexed = await site({ a: { title: "Report", blocks: [...pdfPage(1, "Otters."), ...pdfPage(2, "Beavers.")] } });
+  assert.equal((await indexed.search("otter")).hits[0].section.anchor, "page=1");
+  assert.equal((await indexed.search("beaver")).hits[0].section.anchor, "page=2");
 });

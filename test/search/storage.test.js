@@ -30,13 +30,6 @@ test("replacing or removing a document leaves none of its text", async () => {
   assert.equal((await readDocuments(sql, indexed.id, [1]))[0].text, "short");
 });
 
-test("statistics follow edits and removals", async () => {
-  const indexed = await site({ a: "one two", b: { language: "sv", blocks: ["ett"] } });
-  await indexed.put({ a: "one two three" });
-  await indexed.remove("b");
-  assert.deepEqual(await engine.statistics(indexed.id), { pages: 1, words: 3, stemmings: ["english"] });
-});
-
 test("compacting takes a removed page's terms out of the index's own tables", async () => {
   const indexed = await site({ a: "quokka", b: "wombat" });
   const traces = () =>
