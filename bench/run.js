@@ -1,4 +1,4 @@
-// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N] [--profiles N]`
+// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N] [--profiles N] [--scifact FOLDER]`
 // A scenario is a file in scenarios/ that exports `title`, its default `sites` and `run(bench)`; support/bench.js
 // describes `bench`. One without `sites` brings its own, and gets the options alone.
 // The exit code is 1 when a target is missed.
@@ -20,6 +20,7 @@ function readArguments() {
     site: { type: "string", multiple: true },
     runs: { type: "string", default: "7" },
     profiles: { type: "string" },
+    scifact: { type: "string", default: process.env.FRESHDEX_SCIFACT ?? "" },
   };
   try {
     return parseArgs({ options, allowPositionals: true });
@@ -45,7 +46,7 @@ for (const name of positionals.length > 0 ? positionals : SCENARIOS) {
   const scenario = await import(`./scenarios/${name}.js`);
   if (!scenario.sites) {
     console.log(`\n${name}: ${scenario.title}`);
-    await scenario.run({ runs: Number(values.runs), profiles: values.profiles && Number(values.profiles) });
+    await scenario.run({ ...values, runs: Number(values.runs), profiles: values.profiles && Number(values.profiles) });
     continue;
   }
   for (const site of values.site ?? scenario.sites) {

@@ -8,7 +8,7 @@ import { pagefindProgram, SITES, siteFolder } from "./downloads.js";
 import { filesUnder, measure } from "./measure.js";
 
 /** Freshdex's command line with default settings, working in `folder`. */
-function freshdexIn(folder) {
+export function freshdexIn(folder) {
   const data = join(folder, "freshdex");
   async function run(...args) {
     const command = [BIN, ...args, "--data", data, "--json"];

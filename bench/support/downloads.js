@@ -1,11 +1,10 @@
 // The sites and peers, each fetched on first use.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { ROOT } from "../../scripts/run.js";
+import { join } from "node:path";
+import { CACHE } from "../../test/support/conda.js";
 import { findProgram } from "../../test/support/programs.js";
 
-const CACHE = resolve(process.env.FRESHDEX_BENCH_CACHE || join(ROOT, ".cache/bench"));
 const PAGEFIND_VERSION = "1.6.0";
 
 /** `hasTargets` marks the site for which the speed and size targets are stated. */

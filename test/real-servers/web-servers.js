@@ -12,7 +12,7 @@ import { findProgram } from "../support/programs.js";
 const START_TIMEOUT_MS = 20_000;
 const APACHE_MODULES = ["mpm_event", "authz_core", "dir", "mime", "filter", "deflate"];
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
