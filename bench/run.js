@@ -1,4 +1,4 @@
-// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N] [--profiles N] [--scifact FOLDER]`
+// `npm run bench -- [SCENARIO]... [--site NAME]... [--runs N] [--profiles N] [--pages N] [--scifact FOLDER]`
 // A scenario is a file in scenarios/ that exports `title`, its default `sites` and `run(bench)`; support/bench.js
 // describes `bench`. One without `sites` brings its own, and gets the options alone.
 // The exit code is 1 when a target is missed.
@@ -20,6 +20,7 @@ function readArguments() {
     site: { type: "string", multiple: true },
     runs: { type: "string", default: "7" },
     profiles: { type: "string" },
+    pages: { type: "string" },
     scifact: { type: "string", default: process.env.FRESHDEX_SCIFACT ?? "" },
   };
   try {

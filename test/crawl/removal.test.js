@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { connect } from "../../dist/store/sqlite-file.js";
-import { DAY_MS, hub, page, paths, redirect, setUp, tally } from "../support/site.js";
+import { DAY_MS, EMBEDDED, hub, page, paths, redirect, setUp, tally } from "../support/site.js";
 
 const NOINDEX = '<meta name="robots" content="noindex">';
 const SIGN_IN = '<title>Sign in</title><form method="post"><input name="user"><input type="password" name="pw"></form>';
@@ -65,7 +65,7 @@ describe("a page that the site withdraws is removed", { concurrency: true }, () 
 });
 
 test("removal erases the text from the data folder", async (t) => {
-  const { site, crawl, data } = await setUp(t, { ...hub(30), "/p0": page("Quixotic", "Quixotic secret.") });
+  const { site, crawl, data } = await setUp(t, { ...hub(30), "/p0": page("Quixotic", "Quixotic secret.") }, EMBEDDED);
   await crawl();
   site.routes["/p0"] = 410;
   await crawl();

@@ -27,9 +27,12 @@ export async function startProcess(program, args, { url, ready, folder, ...optio
   const child = spawn(program, args, { cwd: folder, ...options, stdio: ["ignore", "pipe", "pipe"] });
   const output = Promise.all([text(child.stdout), text(child.stderr)]);
   const exited = once(child, "exit");
-  async function close() {
+  const kill = () => {
     child.kill("SIGKILL");
-    await exited;
+    return exited;
+  };
+  async function close() {
+    await kill();
     await rm(folder, { recursive: true, force: true });
   }
 
@@ -41,5 +44,14 @@ export async function startProcess(program, args, { url, ready, folder, ...optio
     }
     await sleep(100);
   }
-  return { url, close };
+  let current = { kill, close };
+  return {
+    url,
+    kill,
+    close: () => current.close(),
+    async restart() {
+      await current.kill();
+      current = await startProcess(program, args, { url, ready, folder, ...options });
+    },
+  };
 }

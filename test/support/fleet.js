@@ -19,9 +19,9 @@ export async function onDatabase(url, sql) {
 }
 
 /** The settings of a fleet with an empty database, and index names of its own. */
-export async function newFleet() {
+export async function newFleet(server = DATABASE, opensearch = OPENSEARCH) {
   const name = `freshdex_test_${randomBytes(6).toString("hex")}`;
-  await onDatabase(DATABASE, `CREATE DATABASE ${name}`);
-  const database = Object.assign(new URL(DATABASE), { pathname: name }).href;
-  return { database, opensearch: { url: OPENSEARCH, prefix: name } };
+  await onDatabase(server, `CREATE DATABASE ${name}`);
+  const database = Object.assign(new URL(server), { pathname: name }).href;
+  return { database, opensearch: { url: opensearch, prefix: name } };
 }

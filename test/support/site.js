@@ -12,7 +12,9 @@ import { open } from "../../dist/index.js";
 import { newFleet } from "./fleet.js";
 
 /** The suites that use `setUp` are the contract of both back ends: this runs them on PostgreSQL and OpenSearch. */
-export const ON_FLEET = process.env.FRESHDEX_TEST_BACKEND === "fleet";
+const ON_FLEET = process.env.FRESHDEX_TEST_BACKEND === "fleet";
+/** Options for `setUp` in a test of the data folder itself. */
+export const EMBEDDED = { database: undefined, opensearch: undefined };
 export const DAY_MS = 86_400_000;
 export const BIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
