@@ -15,6 +15,8 @@ export const LIMITS = {
   /** In one search. */
   hits: 1_000,
   filterValues: 100,
+  filterNames: 20,
+  dateRanges: 5,
   /** Of a request to the HTTP API: its body, the values of one parameter, and the searches of an Algolia batch. */
   requestBytes: 64 * 1024,
   listItems: 100,

@@ -186,7 +186,7 @@ export class Fts5Engine implements Engine {
   }
 
   async retrieve(siteId: number, { match, boosts, effort, limit }: Retrieval): Promise<Candidates> {
-    const { text, inlinkText } = tablesOf(siteId);
+    const { text, tags, inlinkText } = tablesOf(siteId);
     const matching = expression(match);
     const lifts = new Map<number, number>();
     for (const { clause, on, weight } of boosts) {
@@ -198,22 +198,29 @@ export class Fts5Engine implements Engine {
       for (const id of ids) lifts.set(id, (lifts.get(id) ?? 0) + weight);
     }
 
+    const score = (rows: number, scorable: boolean) =>
+      this.#array<[number, number]>(
+        `SELECT json_group_array(json_array(rowid, CAST(score * 1e12 AS INTEGER))) AS list
+         FROM (SELECT rowid, ${scorable ? `-bm25(${text}, 1, 0.5)` : "1"} AS score FROM ${text}(?) LIMIT ?)`,
+        matching,
+        rows,
+      );
     // One pass counts the matches and finds which of the lifted pages are among them.
-    const [total = 0, ...lifted] = await this.#array<number>(
-      `SELECT '[' || count(*) || coalesce(',' || group_concat(rowid) FILTER (
-         WHERE rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
-      JSON.stringify([...lifts.keys()]),
-      matching,
-    );
-    if (total === 0) return { total, best: [] };
+    const count = () =>
+      this.#array<number>(
+        `SELECT '[' || count(*) || coalesce(',' || group_concat(rowid) FILTER (
+           WHERE rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
+        JSON.stringify([...lifts.keys()]),
+        matching,
+      );
 
-    const scorable = effort > 0 && total <= Math.max(effort, SCORABLE_MATCHES);
-    const scored = await this.#array<[number, number]>(
-      `SELECT json_group_array(json_array(rowid, CAST(score * 1e12 AS INTEGER))) AS list
-       FROM (SELECT rowid, ${scorable ? `-bm25(${text}, 1, 0.5)` : "1"} AS score FROM ${text}(?) LIMIT ?)`,
-      matching,
-      scorable ? effort : limit,
-    );
+    // On a small site scoring goes first: if it reaches every match, nothing is left to count.
+    const most = effort > 0 ? Math.max(effort, SCORABLE_MATCHES) : 0;
+    const [lastId = 0] = await this.#array<number>(`SELECT json_array(max(id)) AS list FROM ${tags}`);
+    const early = lastId <= most ? await score(effort, true) : undefined;
+    const [total = 0, ...lifted] = early && early.length < effort ? [early.length] : await count();
+    if (total === 0) return { total, best: [] };
+    const scored = early ?? (await score(total <= most ? effort : limit, total <= most));
     const best = scored.reduce((most, [, score]) => Math.max(most, score), 1);
     // A lifted page that was not reached is taken for a middling match.
     const scores = new Map(lifted.map((id) => [id, 0.7 + (lifts.get(id) ?? 0)]));

@@ -61,5 +61,10 @@ export async function presentHit(
   const described = makeSnippet(description, 0, wanted, lexicon);
   const opening = makeSnippet((await partAt(0))?.text ?? "", 0, wanted, lexicon);
   const plain = description !== "" && opening.highlights.length === 0;
-  return hitOf(plain || described.highlights.length > 0 ? described : opening, null);
+  // A hit in a PDF always says which page to open.
+  const top = sectionAt(part, 0);
+  return hitOf(
+    plain || described.highlights.length > 0 ? described : opening,
+    top?.anchor?.startsWith("page=") ? top : null,
+  );
 }

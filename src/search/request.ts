@@ -7,6 +7,8 @@ function isTexts(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((each) => typeof each === "string" && each.length <= LIMITS.queryChars);
 }
 
+const isRange = (date: string): boolean => date.includes("..");
+
 /** A filter with no value is none. */
 function checkFilters(given: unknown): Filters {
   const shape = 'filters: give a list of values for each name, such as { type: ["pdf"] }';
@@ -20,6 +22,13 @@ function checkFilters(given: unknown): Filters {
   });
   if (filters.flatMap(([, values]) => values).length > LIMITS.filterValues) {
     throw new UsageError(`filters: there are too many values; the limit is ${LIMITS.filterValues}`);
+  }
+  // Each name is counted apart, and each range is dozens of keys.
+  if (filters.length > LIMITS.filterNames) {
+    throw new UsageError(`filters: there are too many names; the limit is ${LIMITS.filterNames}`);
+  }
+  if (filters.some(([name, values]) => name === "date" && values.filter(isRange).length > LIMITS.dateRanges)) {
+    throw new UsageError(`filters: there are too many ranges of dates; the limit is ${LIMITS.dateRanges}`);
   }
   return Object.fromEntries(filters);
 }

@@ -1,11 +1,12 @@
 import { lexiconFor } from "./lexicon.js";
-import { parseQuery, type Query } from "./query.js";
+import { type Group, parseQuery, type Query } from "./query.js";
 import { UNSPACED } from "./words.js";
 
 const VARIANTS = 12;
 const PARSED_PHRASES = 20_000;
 
 const parsed = new Map<string, Query>();
+const stemmed = new WeakMap<Group, Record<string, string>>();
 
 /** Settings are read anew for each search, and may have thousands of phrases. */
 export function parsePhrase(phrase: string): Query {
@@ -17,15 +18,22 @@ export function parsePhrase(phrase: string): Query {
 
 /** Whether the query has the phrase from its group `at` on, in any inflection. */
 export function hasPhraseAt({ wanted }: Query, at: number, phrase: Query, stemmings: string[]): boolean {
-  const same = (a: string, b: string) =>
-    stemmings.map(lexiconFor).some((lexicon) => lexicon.word(a).term === lexicon.word(b).term);
   return (
     phrase.wanted.length > 0 &&
-    phrase.wanted.every(({ words }, index) => {
-      const typed = wanted[at + index]?.words;
-      return typed?.length === words.length && words.every((word, place) => same(word, typed[place] as string));
+    phrase.wanted.every((group, index) => {
+      const typed = wanted[at + index];
+      return typed && stemmings.some((stemming) => stemsOf(typed, stemming) === stemsOf(group, stemming));
     })
   );
+}
+
+function stemsOf(group: Group, stemming: string): string {
+  const known = stemmed.get(group) ?? {};
+  if (known[stemming] === undefined) {
+    known[stemming] = group.words.map((word) => lexiconFor(stemming).word(word).term).join(" ");
+    stemmed.set(group, known);
+  }
+  return known[stemming];
 }
 
 /** The other ways to put the query. A synonym of several words is searched for as a phrase. */

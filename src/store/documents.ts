@@ -1,5 +1,4 @@
-import { brotliDecompressSync } from "node:zlib";
-import { compress } from "../extract/compress.js";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Document, Section } from "../extract/document.js";
 import { type Sql, type Statement, upsert } from "./sql.js";
 
@@ -23,7 +22,7 @@ export const DOCUMENTS_SCHEMA = `
   );
 `;
 
-const PART_CHARS = 8_000;
+const PART_CHARS = 12_000;
 
 /** A document as it is written. Packed in a worker thread, so that the crawl only passes it on. */
 export interface PackedDocument {
@@ -65,6 +64,11 @@ function partEnd(text: string, start: number): number {
   return from + (cut || window.length - (/[\ud800-\udbff]$/.test(window) ? 1 : 0));
 }
 
+/** On text this short, deflate is smaller than fast Brotli and quicker to read. The copy lets go of zlib's buffer. */
+function deflate(bytes: Uint8Array): Uint8Array {
+  return new Uint8Array(deflateRawSync(bytes, { level: 2, chunkSize: PART_CHARS / 2 }));
+}
+
 export function packDocument({ url, title, sections, linkLists, text, ...metadata }: Document): PackedDocument {
   const parts: PartRow[] = [];
   for (let start = 0, section = 0, list = 0; start < text.length; ) {
@@ -77,14 +81,14 @@ export function packDocument({ url, title, sections, linkLists, text, ...metadat
     const firstList = list;
     while ((linkLists[list]?.[0] ?? end) < end) list++;
     const layout = JSON.stringify([outline, linkLists.slice(firstList, list)]);
-    parts.push({ start, data: compress(Buffer.from(`${layout}\n${text.slice(start, end)}`)) });
+    parts.push({ start, data: deflate(Buffer.from(`${layout}\n${text.slice(start, end)}`)) });
     start = end;
   }
   return { url, title, metadata: JSON.stringify(metadata), parts };
 }
 
-function unpackPart({ start, data }: PartRow): Part {
-  const bytes = brotliDecompressSync(data);
+export function unpackPart({ start, data }: PartRow): Part {
+  const bytes = inflateRawSync(data);
   const split = bytes.indexOf(10);
   const [outline, linkLists]: [PackedSection[], Part["linkLists"]] = JSON.parse(bytes.toString("utf8", 0, split));
   let at = start;

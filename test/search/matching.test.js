@@ -230,6 +230,7 @@ test("an overlong query and bad paging are refused by name", async () => {
     { limit: 1e9 },
     { offset: -1 },
     { sort: "size" },
+    { filters: { date: Array(6).fill("2020..") } },
     { facets: "type" },
     { filters: { type: [1] } },
     { filters: { type: Array(101).fill("a") } },

@@ -163,4 +163,5 @@ test("a hit in a PDF leads to its page", async () => {
   const indexed = await site({ a: { title: "Report", blocks: [...pdfPage(1, "Otters."), ...pdfPage(2, "Beavers.")] } });
   assert.equal((await indexed.search("otter")).hits[0].section.anchor, "page=1");
   assert.equal((await indexed.search("beaver")).hits[0].section.anchor, "page=2");
+  assert.equal((await indexed.search("report")).hits[0].section.anchor, "page=1");
 });
