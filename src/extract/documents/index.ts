@@ -1,8 +1,8 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf, Refusal } from "../../errors.js";
 import { headOf, isMarkdown, mediaTypeOf, promisesDocument } from "../formats.js";
+import { dateOf, languageOf } from "../html/metadata.js";
 import { cleanText } from "../html/text.js";
-import { parseLastmod } from "../sitemap-date.js";
 import type { Content, Extraction } from "../types.js";
 import { Draft, ENCRYPTED, NotIndexable } from "./draft.js";
 import { readPlainText, textIn } from "./plain-text.js";
@@ -15,8 +15,6 @@ export interface DocumentSource {
 
 /** The container of Office 97-2003 files, in which later versions wrap a file that has a password. */
 const COMPOUND_FILE = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
-
-const LANGUAGE_TAG = /^(?!zxx|und)[a-z]{2,3}(?:-[a-z\d]{1,8}){0,8}$/i;
 
 /** The content decides, since servers mislabel downloads. */
 async function read(bytes: Buffer, { url, contentType }: DocumentSource, draft: Draft): Promise<void> {
@@ -62,12 +60,12 @@ export async function extractDocument(bytes: Uint8Array, source: DocumentSource)
   const content: Content = {
     title: chooseTitle(cleanText(draft.title), draft.blocks, cleanText(fileName)),
     description: cleanText(draft.description),
-    language: LANGUAGE_TAG.test(draft.language) ? draft.language.toLowerCase() : "",
+    language: languageOf(draft.language),
     blocks: draft.blocks,
     fields: { type: [draft.type] },
   };
-  const { lastmod: day } = parseLastmod(draft.date.slice(0, 10));
+  const date = dateOf(draft.date);
   // A program that knows no date writes the start of its calendar.
-  if (day && day > Date.UTC(1980, 0, 1)) content.date = new Date(day).toJSON().slice(0, 10);
+  if (date && date > "1980-01-01") content.date = date;
   return { ...flags, content };
 }

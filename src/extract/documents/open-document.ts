@@ -20,7 +20,11 @@ const BLOCKS = new Set([
 ]);
 const SPACES = new Set(["text:s", "text:tab", "text:line-break"]);
 const UNSEEN = new Set([
-  "office:annotation",
+  // A comment is shown with the text, but who wrote it and when is no part of that.
+  "dc:creator",
+  "dc:date",
+  "meta:creator-initials",
+  "meta:date-string",
   "office:binary-data",
   "text:tracked-changes",
   "table:tracked-changes",
@@ -89,5 +93,9 @@ export async function readOpenDocument(archive: Archive, draft: Draft): Promise<
   for (const name of archive.names.sort()) {
     if (name.endsWith("/content.xml")) await archive.read(name, contentReader(draft, isUnseen));
   }
-  if (archive.has("styles.xml")) await archive.read("styles.xml", contentReader(draft, isUnseenInMaster));
+  if (!archive.has("styles.xml")) return;
+  const bodyBlocks = draft.blocks.length;
+  await archive.read("styles.xml", contentReader(draft, isUnseenInMaster));
+  // Without their fields, the stock headers and footers are only punctuation.
+  for (const block of draft.blocks.splice(bodyBlocks)) if (/[\p{L}\d]/u.test(block.text)) draft.blocks.push(block);
 }

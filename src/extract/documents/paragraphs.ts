@@ -21,10 +21,11 @@ export function skipping(
   };
 }
 
-/** The paragraphs that are open. A text box or footnote within one is a block of its own, and does not split it. */
+/** The paragraphs that are open. A text box or footnote within one is a block of its own, and follows it. */
 export class Paragraphs {
   readonly #draft: Draft;
   readonly #open: { text: string; level: number }[] = [];
+  #inner: { text: string; level: number }[] = [];
 
   constructor(draft: Draft) {
     this.#draft = draft;
@@ -48,6 +49,11 @@ export class Paragraphs {
 
   close(): void {
     const paragraph = this.#open.pop();
-    if (paragraph) this.#draft.add(paragraph.text, paragraph);
+    if (!paragraph) return;
+    if (this.#open.length > 0) this.#inner.push(paragraph);
+    else {
+      for (const each of [paragraph, ...this.#inner]) this.#draft.add(each.text, each);
+      this.#inner = [];
+    }
   }
 }

@@ -16,7 +16,7 @@ async function readMetadata(pdf: Pdf, draft: Draft): Promise<void> {
   draft.title = first(Title, metadata?.get("dc:title"));
   draft.description = first(Subject, metadata?.get("dc:description"));
   draft.language = first(Language);
-  draft.date = first(CreationDate, metadata?.get("xmp:createdate")).replace(/^(?:D:)?(\d{4})(\d\d)(\d\d)/, "$1-$2-$3");
+  draft.date = first(CreationDate, metadata?.get("xmp:createdate")).replace(/^(?:D:)?(\d{4})(\d\d)(\d\d)/, "$1-$2-$3 ");
 }
 
 async function readPages(pdf: Pdf, draft: Draft): Promise<Line[][]> {
