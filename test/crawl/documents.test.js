@@ -14,7 +14,7 @@ const manual = (...pages) =>
     "application/pdf",
   );
 
-test("a hit in a PDF links to its page, and a hit on its title to the top", async (t) => {
+test("a hit in a PDF links to its page, and a hit on its title to the first", async (t) => {
   const { crawl, freshdex } = await setUp(
     t,
     withHome({ "/m.pdf": manual("Unpack the impeller.", "Grease the bearing.") }),
@@ -24,7 +24,7 @@ test("a hit in a PDF links to its page, and a hit on its title to the top", asyn
   assert.deepEqual((await hit("impeller")).section, { heading: "Page 1", anchor: "page=1" });
   assert.deepEqual((await hit("bearing")).section, { heading: "Page 2", anchor: "page=2" });
   const { title, section } = await hit("Pump manual");
-  assert.deepEqual([title, section], ["Pump manual", null]);
+  assert.deepEqual([title, section], ["Pump manual", { heading: "Page 1", anchor: "page=1" }]);
 });
 
 test("documents are found whatever type they are served as, and their links are followed", async (t) => {
