@@ -23,7 +23,7 @@ function toNode(record: UrlRecord): Node {
   // Not a spread: V8 would give each node a shape of its own, at several times the memory and time.
   const progress = "unseen" as const;
   const found = { before, distance: Infinity, foundOn: null, hops: 0, progress, source: null };
-  return Object.assign(newRecord(record.id, record.url), record, found);
+  return Object.assign(record, found);
 }
 
 /** A node of no graph, for a request whose answer is not to be recorded. */

@@ -23,6 +23,8 @@ export function upsert(table: string, key: string[], others: string[]): string {
 export interface Sql {
   readonly dialect: "sqlite" | "postgres";
   all<Row>(sql: string, ...params: SqlValue[]): Promise<Row[]>;
+  /** Like `all`, with each row as a list of values: much the faster for many wide rows. */
+  tuples(sql: string, ...params: SqlValue[]): Promise<SqlValue[][]>;
   /** One transaction. An urgent one goes ahead of those still waiting. Byte arrays are handed over, not lent. */
   write(statements: Statement[], options?: { urgent?: boolean }): Promise<void>;
   /** Changes whenever the `sites` table may have, by this process or another. */

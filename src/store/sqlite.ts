@@ -38,6 +38,10 @@ export class Sqlite implements Sql {
     return this.#currentReader().prepare(sql).all(params) as Row[];
   }
 
+  async tuples(sql: string, ...params: SqlValue[]): Promise<SqlValue[][]> {
+    return this.#currentReader().prepare(sql).raw().all(params) as SqlValue[][];
+  }
+
   write(statements: Statement[], { urgent = false } = {}): Promise<void> {
     return this.#send(statements, urgent ? this.#urgent : this.#ordinary);
   }

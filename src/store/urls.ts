@@ -3,22 +3,33 @@ import { type Sql, type SqlValue, type Statement, upsert } from "./sql.js";
 
 const FIELDS = Object.keys(newRecord(0, "")) as (keyof UrlRecord)[];
 const COLUMNS = FIELDS.map((field) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
-const SELECT = `SELECT ${COLUMNS.map((column, index) => `${column} AS "${FIELDS[index]}"`).join(", ")} FROM urls`;
+const SELECT = `SELECT ${COLUMNS} FROM urls`;
 const CHANGING = COLUMNS.slice(2);
 // The URL is in the row but never changes, so its index is left alone.
 const UPSERT = `${upsert("urls", ["site_id", "id"], ["url", ...CHANGING]).replace("url = excluded.url,", "")}
   WHERE excluded.fetch_sequence >= urls.fetch_sequence`;
 
+const BLANK = newRecord(0, "");
+const IS_FLAG = FIELDS.map((field) => typeof BLANK[field] === "boolean");
+
 /** Records that match a condition on the `urls` table. */
 export async function selectUrls(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRecord[]> {
-  const records = await sql.all<UrlRecord>(`${SELECT} WHERE ${condition}`, ...params);
-  for (const record of records) {
-    record.failed = Boolean(record.failed);
-    record.listed = Boolean(record.listed);
-    record.lastmodIsDay = Boolean(record.lastmodIsDay);
-    record.spared = Boolean(record.spared);
-  }
-  return records;
+  const above: SqlValue[] = [];
+  return (await sql.tuples(`${SELECT} WHERE ${condition}`, ...params)).map((row) => {
+    const record = newRecord(0, "");
+    for (let column = 0; column < row.length; column++) {
+      const value = row[column] ?? null;
+      if (value === null) continue;
+      // A run keeps all of its site's records, so one copy of a text serves the rows that repeat it.
+      if (value !== above[column]) above[column] = value;
+      (record as unknown as Record<string, unknown>)[FIELDS[column] as string] = IS_FLAG[column]
+        ? Boolean(value)
+        : above[column];
+    }
+    if (record.copy === record.fingerprint) record.fingerprint = record.copy;
+    if (record.copy === record.indexed) record.indexed = record.copy;
+    return record;
+  });
 }
 
 export function urlsById(sql: Sql, siteId: number, ids: readonly number[]): Promise<UrlRecord[]> {

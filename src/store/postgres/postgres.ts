@@ -2,7 +2,7 @@ import pg from "pg";
 import { messageOf } from "../../errors.js";
 import { MIGRATIONS, newerFormat } from "../migrations.js";
 import type { Sql, SqlValue, Statement } from "../sql.js";
-import { toQueries, toQuery, translateSchema } from "./dialect.js";
+import { type Query, toQueries, toQuery, translateSchema } from "./dialect.js";
 
 const SCHEMA = "freshdex";
 /** A frozen process loses its open transaction, and the locks in it, well before its lease runs out. */
@@ -72,9 +72,17 @@ export class Postgres implements Sql {
     });
   }
 
-  async all<Row>(sql: string, ...params: SqlValue[]): Promise<Row[]> {
+  all<Row>(sql: string, ...params: SqlValue[]): Promise<Row[]> {
+    return this.#read(toQuery(sql, params));
+  }
+
+  tuples(sql: string, ...params: SqlValue[]): Promise<SqlValue[][]> {
+    return this.#read({ ...toQuery(sql, params), rowMode: "array" });
+  }
+
+  async #read<Row>(query: Query & { rowMode?: "array" }): Promise<Row[]> {
     try {
-      return (await this.pool.query(toQuery(sql, params))).rows;
+      return (await this.pool.query(query)).rows;
     } catch (error) {
       throw this.#failure("read from", error);
     }
