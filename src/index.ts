@@ -4,16 +4,19 @@ import { messageOf, UsageError } from "./errors.js";
 import type { Searcher } from "./search/search.js";
 import { searchSiteOf } from "./search/sites.js";
 import type { SearchRequest, SearchResult, Suggestions } from "./search/types.js";
+import type { Admin } from "./service/admin/index.js";
 import { Analytics } from "./service/analytics.js";
 import { type Audience, audienceOf } from "./service/audience.js";
 import type { Backing, Fleet } from "./service/backing.js";
+import type { Backup, BackupOptions } from "./service/backup.js";
 import { type ChangeOptions, type ChangePage, readChanges } from "./service/changes.js";
 import { type Described, Directory, describedOf, type SiteFlags } from "./service/directory.js";
 import type { DoctorOptions, DoctorReport } from "./service/doctor/index.js";
-import { openEmbedded } from "./service/embedded.js";
+import { databaseIn, openEmbedded } from "./service/embedded.js";
 import { type Explanation, explain } from "./service/explain.js";
 import { type ExportedPage, exportPages } from "./service/export.js";
 import type { KeeperParts, KeepOptions } from "./service/keeper.js";
+import type { IndexNow, Submission, Verdict } from "./service/indexnow.js";
 import { Keys } from "./service/keys.js";
 import { Notifier, type NotifyReport, type Receipt } from "./service/notifier.js";
 import { ResultHooks } from "./service/result-hooks.js";
@@ -22,6 +25,7 @@ import { type SiteStatus, type SiteSummary, statusOf, summaryOf } from "./servic
 import type { Config } from "./site/config.js";
 import type { OpenSearchSettings } from "./site/fleet-settings.js";
 import { parseTypedUrl } from "./site/url.js";
+import { findKey } from "./store/keys.js";
 import type { Store } from "./store/store.js";
 
 export type * from "./crawl/plugins/types.js";
@@ -33,6 +37,7 @@ export { CursorTooOld, type FeedChange } from "./service/changes.js";
 export type { SiteSettings } from "./site/settings.js";
 export type {
   ActiveRun,
+  Admin,
   Audience,
   ChangePage,
   DoctorOptions,
@@ -83,9 +88,12 @@ class Freshdex {
   readonly #resultHooks: ResultHooks;
   readonly #notifier: Notifier;
   #keeper: Promise<{ stop(): Promise<void> }> | undefined;
+  #indexNow: Promise<IndexNow> | undefined;
+  readonly #searchListeners = new Set<(durationMs: number) => void>();
   #closing: Promise<void> | undefined;
   readonly #now: () => number;
   #searcher: Promise<Searcher> | undefined;
+  #admin: Promise<Admin> | undefined;
 
   constructor(backing: Backing, folder: string, config: Config, now: () => number) {
     const { sql } = backing.store;
@@ -124,8 +132,11 @@ class Freshdex {
   }
 
   async search(query: string, { site, ...request }: SearchOptions = {}): Promise<SearchResult> {
+    const started = performance.now();
     const { searcher, known, sites } = await this.#searching(site);
-    return this.#resultHooks.adjust(known, await searcher.search(sites, { ...request, query }));
+    const result = await this.#resultHooks.adjust(known, await searcher.search(sites, { ...request, query }));
+    for (const listener of this.#searchListeners) listener(performance.now() - started);
+    return result;
   }
 
   /** Whole queries that complete or mend this one: 8 by default, and at most 20. */
@@ -163,6 +174,12 @@ class Freshdex {
     return () => this.#runner.listeners.delete(listener);
   }
 
+  /** Calls the listener with the time that each search took. Gives its undoing. */
+  onSearch(listener: (durationMs: number) => void): () => void {
+    this.#searchListeners.add(listener);
+    return () => this.#searchListeners.delete(listener);
+  }
+
   /** Fetches just these URLs now, and resolves when they are searchable, with a report for each site. */
   notify(urls: string | string[], { site }: SiteChoice = {}): Promise<NotifyReport[]> {
     return this.#notifier.notify([urls].flat(), site);
@@ -171,6 +188,12 @@ class Freshdex {
   /** Like `notify`, but resolves as soon as the URLs are queued durably, and passes over those of no site. */
   enqueue(urls: string[], { site }: SiteChoice = {}): Promise<Receipt> {
     return this.#notifier.accept(urls, site);
+  }
+
+  /** Like `enqueue`, for a stranger whose key has yet to be proved by the site. */
+  async indexNow(submission: Submission): Promise<Verdict> {
+    this.#indexNow ??= import("./service/indexnow.js").then(({ IndexNow }) => new IndexNow(this.#parts, this.keys));
+    return (await this.#indexNow).submit(submission);
   }
 
   /**
@@ -216,6 +239,12 @@ class Freshdex {
     return (await import("./service/doctor/index.js")).doctor(url, options);
   }
 
+  /** What `/admin` shows and does: overviews, reports, the inspector, and changes that are safe to ask for from afar. */
+  admin(): Promise<Admin> {
+    this.#admin ??= import("./service/admin/index.js").then(({ Admin }) => new Admin(this.#parts, this.analytics));
+    return this.#admin;
+  }
+
   async sites(): Promise<SiteSummary[]> {
     return Promise.all((await this.#directory.all()).map((site) => summaryOf(this.#store, site)));
   }
@@ -246,6 +275,22 @@ class Freshdex {
     if (holder) throw new Error(`${name} is busy with ${holder}. Stop that run first.`);
   }
 
+  /** Makes the admin token if there is none, and gives it only then. */
+  async createAdminToken(): Promise<string | undefined> {
+    const exists = process.env.FRESHDEX_ADMIN_TOKEN || (await findKey(this.#store.sql, "admin", 0));
+    return exists ? undefined : this.keys.admin();
+  }
+
+  /** Writes all that is stored, as of one moment, to a new file. Runs and searches go on meanwhile. */
+  async backup(file: string, options: BackupOptions = {}): Promise<Backup> {
+    return (await import("./service/backup.js")).backUp(this.#databaseFile("backup"), file, options);
+  }
+
+  /** Fills an empty data folder from a backup. */
+  async restore(file: string, options: Pick<BackupOptions, "signal"> = {}): Promise<void> {
+    await (await import("./service/backup.js")).restore(file, this.#databaseFile("restore"), options.signal);
+  }
+
   /** Stops any runs cleanly, and waits for them. */
   close(): Promise<void> {
     this.#closing ??= this.#close();
@@ -255,6 +300,7 @@ class Freshdex {
   async #close(): Promise<void> {
     await Promise.all([
       this.#keeper?.then((keeper) => keeper.stop(), messageOf),
+      this.#indexNow?.then((indexNow) => indexNow.close(), messageOf),
       this.#notifier.close(),
       this.#runner.close(),
     ]);
@@ -276,6 +322,11 @@ class Freshdex {
   async #keep(start: (parts: KeeperParts) => Promise<{ stop(): Promise<void> }>): Promise<void> {
     if (!this.#closing) this.#keeper ??= this.#runner.standBy().then(() => start(this.#parts));
     await this.#keeper;
+  }
+
+  #databaseFile(command: string): string {
+    if (!this.#backing.fleet) return databaseIn(this.#folder);
+    throw new UsageError(`${command}: a fleet keeps all in PostgreSQL. Use pg_dump and pg_restore, then reindex.`);
   }
 
   #fleet(command: string): Fleet {

@@ -35,7 +35,7 @@ export type Conclusion = Pick<RunReport, "outcome" | "message" | "traps">;
 /** Counted by the work as it goes, so that a report has them even if it throws. */
 export type Traffic = Pick<RunReport, "requests" | "notModified" | "bytes">;
 
-type Work = (space: Workspace, traffic: Traffic) => Promise<Conclusion>;
+export type Work = (space: Workspace, traffic: Traffic) => Promise<Conclusion>;
 
 function openWorkspace(tools: Tools, job: Job, session: Session, startedAt: number): [Workspace, PluginEvents] {
   const { pool, now } = tools;

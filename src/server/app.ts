@@ -2,9 +2,13 @@ import { Hono } from "hono";
 import * as z from "zod/mini";
 import { anyone, searcher } from "./access.js";
 import { clientOf, LOCAL_CLIENT } from "./address.js";
+import { addAdminRoutes } from "./admin/routes.js";
 import { addAlgoliaRoutes } from "./algolia/routes.js";
 import { addAnalyticsRoutes } from "./api/analytics-routes.js";
 import { Api } from "./api/api.js";
+import { addChangeRoutes } from "./api/change-routes.js";
+import { addMetricsRoutes } from "./api/metrics-routes.js";
+import { addNotifyRoutes } from "./api/notify-routes.js";
 import { isAlgoliaPath, openApiDocument } from "./api/openapi.js";
 import { addSearchRoutes } from "./api/search-routes.js";
 import type { Backend } from "./backend.js";
@@ -19,6 +23,7 @@ export interface AppOptions {
   publicUrl: string | undefined;
   rateLimit: number | undefined;
   trustProxy: boolean;
+  onError: ((message: string) => void) | undefined;
 }
 
 /** Twenty requests a second for ever: twice what the fastest typist makes. */
@@ -100,11 +105,15 @@ export function createApp(backend: Backend, options: AppOptions): App {
   addSearchRoutes(api, services);
   addAnalyticsRoutes(api, services);
   addAlgoliaRoutes(api, services);
+  addAdminRoutes(app, api, services);
+  addNotifyRoutes(api, services);
+  addChangeRoutes(api, services);
+  addMetricsRoutes(api, services);
   addServerRoutes(api, services);
   addWebRoutes(app, services);
 
   const message = "Nothing is here. The search page is at /, and /openapi.json describes the API.";
   app.notFound((c) => refuse(c, { status: 404, message, headers: {} }));
-  app.onError((error, c) => refuse(c, failureOf(error, c.req)));
+  app.onError((error, c) => refuse(c, failureOf(error, c.req, options.onError)));
   return app;
 }

@@ -36,7 +36,7 @@ function isGroup(value: unknown): value is Record<string, unknown> {
 }
 
 /** A group of settings changes field by field; anything else is replaced. */
-function merge(earlier: Record<string, unknown> = {}, given: Record<string, unknown>): Record<string, unknown> {
+export function merge(earlier: Record<string, unknown> = {}, given: Record<string, unknown>): Record<string, unknown> {
   const merged = { ...earlier, ...given };
   for (const [name, value] of Object.entries(given)) {
     const old = earlier[name];

@@ -1,4 +1,4 @@
-import type { Job, Tools } from "../crawl/job.js";
+import type { Job, Tools, Work } from "../crawl/job.js";
 import { ReadPool } from "../crawl/read-pool.js";
 import type { Progress, RunReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
@@ -101,6 +101,14 @@ export class Runner {
         await restoreInlinks(space);
         return { outcome: "complete", message: "The site was moved into the fleet." };
       });
+    });
+  }
+
+  /** Brief work on a few of the site's stored records, with no request. */
+  amend(site: Described, mode: string, work: Work): Promise<RunReport> {
+    return this.#start(undefined, async ({ signal }) => {
+      const { runJob } = await import("../crawl/job.js");
+      return this.#tell(await runJob(this.#tools, { ...jobFor(site, mode, signal), brief: true }, work));
     });
   }
 

@@ -1,5 +1,7 @@
 import { ANALYTICS_SCHEMA } from "./analytics.js";
 import { DOCUMENTS_SCHEMA } from "./documents.js";
+import { EDITS_SCHEMA } from "./edits.js";
+import { REPORTS_SCHEMA } from "./reports.js";
 
 /**
  * The schema, one step a version. A released step is never edited: a change is a new step at the end.
@@ -146,6 +148,8 @@ export const MIGRATIONS: readonly string[] = [
 
   ${DOCUMENTS_SCHEMA}
   ${ANALYTICS_SCHEMA}
+  ${EDITS_SCHEMA}
+  ${REPORTS_SCHEMA}
   `,
 ];
 

@@ -2,6 +2,7 @@ import { needsCompaction } from "../freshness/compaction.js";
 import type { UrlRecord } from "../freshness/record.js";
 import { type Body, readBlocks, readBody, type Slot, writeBodies } from "./bodies.js";
 import { deleteDocuments, putDocuments } from "./documents.js";
+import { noteEdits } from "./edits.js";
 import { linkTexts, putOutlinks } from "./links.js";
 import type { Lease } from "./locks.js";
 import { appendChanges, appendErrors, type LoggedError, takeTurnAtLog, trimLogs } from "./logs.js";
@@ -83,7 +84,7 @@ export class SqlSession extends SqlReader implements Session {
     return (await this.#index.searchable?.()) ?? null;
   }
 
-  commit(batch: Batch): Promise<void> {
+  async commit(batch: Batch): Promise<void> {
     const { id } = this.site;
     const statements = [
       putUrls(id, batch.urls),
@@ -99,6 +100,8 @@ export class SqlSession extends SqlReader implements Session {
       const values = [JSON.stringify(batch.site.memory), Number(batch.site.private), id];
       statements.push(statement("UPDATE sites SET memory = ?, private = ? WHERE id = ?", ...values));
     }
+    // A first crawl has no edits: its updates only trim what the site repeats.
+    if (this.site.pages > 0 && batch.changes.length > 0) statements.push(...(await noteEdits(this.sql, id, batch)));
     if (batch.changes.length > 0) statements.push(...takeTurnAtLog(this.sql), appendChanges(id, batch.changes));
     return this.#write(statements, batch.urgent).then(() => this.#index.committed?.());
   }

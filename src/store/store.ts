@@ -25,6 +25,7 @@ export const TABLES_BY_SITE = [
   "link_texts",
   "documents",
   "document_parts",
+  "edits",
   "notifications",
   "runs",
   "errors",
