@@ -34,8 +34,11 @@ export function embeddedEngine(sql) {
   };
 }
 
+/** The engine of the suites that name none. */
+export const defaults = { makeEngine: embeddedEngine };
+
 /** A real database in a folder of its own, on which each `site(pages)` indexes one more site. */
-export function openIndex(makeEngine = embeddedEngine) {
+export function openIndex(makeEngine = defaults.makeEngine) {
   const folder = mkdtempSync(join(tmpdir(), "freshdex-search-"));
   const sql = new Sqlite(join(folder, "index.db"));
   const index = makeEngine(sql);

@@ -15,15 +15,13 @@ import {
 import { walkNear } from "../term-walk.js";
 import { type Cluster, ClusterError, type Problem } from "./cluster.js";
 import { unfedRemovals } from "./progress.js";
-import { inlinksMatching, matching, type Query, scoring } from "./queries.js";
-import { ofSite } from "./schema.js";
+import { fitted, inlinksMatching, matching, type Query, scoring } from "./queries.js";
+import { LONGEST_LIST, ofSite } from "./schema.js";
 import { THESE_PAGES, termRange } from "./tables.js";
 
 const SCANNED_COMPLETIONS = 2_000;
 /** Read at each seek, since the next one often lands among them. */
 const TERMS_AHEAD = 100;
-/** Just under what OpenSearch allows by default. */
-const TALLIED_TAGS = 65_000;
 const ANSWER_PARTS = ["status", "error", "_shards.failed", "hits.total.value", "hits.hits.sort", "aggregations"];
 
 interface Search {
@@ -64,7 +62,8 @@ export class OpenSearchEngine implements Engine {
   }
 
   async frequencies(siteId: number, clauses: Clause[]): Promise<number[]> {
-    const searches = clauses.map((clause) => ({ filter: [matching(siteId, clause)] }));
+    const searches: Search[] = [];
+    for (const clause of clauses) searches.push({ filter: [await this.#matching(siteId, clause)] });
     return (await this.#search(siteId, searches)).map(totalOf);
   }
 
@@ -96,7 +95,7 @@ export class OpenSearchEngine implements Engine {
   }
 
   async retrieve(siteId: number, { match, boosts, effort, limit }: Retrieval): Promise<Candidates> {
-    const matches = matching(siteId, match);
+    const matches = await this.#matching(siteId, match);
     const ranked = { should: effort > 0 ? scoring(siteId, match) : [], sort: ["_score", "id"] };
     const lifting = await Promise.all(boosts.map((boost) => this.#lifted(siteId, boost)));
     const answers = await this.#search(siteId, [
@@ -119,12 +118,12 @@ export class OpenSearchEngine implements Engine {
   }
 
   async list(siteId: number, match: Clause, { order, except, offset, limit }: Listing): Promise<Listed> {
-    const filter = [matching(siteId, match)];
+    const filter = [await this.#matching(siteId, match)];
     const dated = order === "date";
     const [counted, listed] = await this.#search(siteId, [
       { filter },
       {
-        filter: [...filter, { bool: { must_not: { terms: { id: except } } } }],
+        filter: [...filter, { bool: { must_not: [{ terms: { id: except } }] } }],
         sort: dated ? [{ date: "desc" }, "id"] : ["id"],
         from: Math.min(offset, 2 ** 29),
         size: limit,
@@ -139,8 +138,8 @@ export class OpenSearchEngine implements Engine {
   }
 
   async tally(siteId: number, match: Clause): Promise<TagCounts> {
-    const aggs = { tags: { terms: { field: "tags", size: TALLIED_TAGS } } };
-    const [answer] = await this.#search(siteId, [{ filter: [matching(siteId, match)], aggs }]);
+    const aggs = { tags: { terms: { field: "tags", size: LONGEST_LIST } } };
+    const [answer] = await this.#search(siteId, [{ filter: [await this.#matching(siteId, match)], aggs }]);
     const buckets = answer?.aggregations?.tags.buckets ?? [];
     return { total: totalOf(answer), tags: new Map(buckets.map((bucket) => [bucket.key, bucket.doc_count])) };
   }
@@ -156,8 +155,15 @@ export class OpenSearchEngine implements Engine {
     );
   }
 
+  #matching(siteId: number, clause: Clause): Promise<Query> {
+    return fitted(matching(siteId, clause), async (part) => {
+      const search = { filter: [part], sort: ["id"], size: LONGEST_LIST, track_total_hits: false };
+      return rowsOf<[number]>((await this.#search(siteId, [search]))[0]).flat();
+    });
+  }
+
   async #lifted(siteId: number, { on, clause }: Boost): Promise<Query> {
-    if (on === "page") return matching(siteId, clause);
+    if (on === "page") return this.#matching(siteId, clause);
     const values: string[] = [];
     const rows = await this.#sql.all<{ id: number }>(
       `SELECT id FROM search_inlinks WHERE ${inlinksMatching(siteId, clause, values)} ORDER BY id LIMIT ${BOOSTED_PAGES}`,

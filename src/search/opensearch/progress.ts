@@ -1,9 +1,8 @@
 // How far each index has followed the change log. An index has a cursor for all sites, and one for each site that is
 // further on. They only move forward, and only past what can be searched.
 import { type Sql, type Statement, statement } from "../../store/sql.js";
+import { LONGEST_LIST } from "./schema.js";
 
-/** OpenSearch takes no longer list. Past it, removed pages still get no hit, but count in totals until it catches up. */
-const HIDDEN_PAGES = 65_000;
 const TURN = "clock_timestamp() + interval '10 seconds'";
 const BUILD = "clock_timestamp() + interval '15 seconds'";
 
@@ -58,11 +57,14 @@ export async function advanceAll(sql: Sql, generation: number, fed: number): Pro
   await sql.all("UPDATE search_indices SET fed = ? WHERE generation = ? AND fed < ?", fed, generation, fed);
 }
 
-/** The site's removed pages that a search might still find. Undefined while no index is built. */
+/**
+ * The site's removed pages that a search might still find. Undefined while no index is built. Those past the longest
+ * list get no hit either, but count in totals until OpenSearch catches up.
+ */
 export async function unfedRemovals(sql: Sql, siteId: number): Promise<number[] | undefined> {
   const [row] = await sql.all<{ ids: number[] }>(
     `SELECT to_json(ARRAY(
-       SELECT id FROM changes WHERE kind = 'removed' AND site_id = ? AND sequence > known.fed LIMIT ${HIDDEN_PAGES}
+       SELECT id FROM changes WHERE kind = 'removed' AND site_id = ? AND sequence > known.fed LIMIT ${LONGEST_LIST}
      )) AS ids FROM (
        SELECT min(greatest(built.fed, cursor.fed)) AS fed FROM search_indices AS built
        LEFT JOIN search_cursors AS cursor ON cursor.generation = built.generation AND site_id = ?

@@ -64,5 +64,8 @@ export const allOfSite = (siteId: number, terms: string): string =>
 /** A longer term is still found, but not offered: PostgreSQL's index entries are bounded. */
 export const LISTED_TERM_CHARS = 200;
 
+/** Of ids in a query, or of tags in an answer: just under what OpenSearch allows by default. */
+export const LONGEST_LIST = 65_000;
+
 export const textOf = (bytes: Uint8Array): string =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
