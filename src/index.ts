@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { RunReport } from "./crawl/report.js";
+import { type RunReport, unsearchable } from "./crawl/report.js";
 import { messageOf, UsageError } from "./errors.js";
 import type { Searcher } from "./search/search.js";
 import { searchSiteOf } from "./search/sites.js";
@@ -15,8 +15,8 @@ import type { DoctorOptions, DoctorReport } from "./service/doctor/index.js";
 import { databaseIn, openEmbedded } from "./service/embedded.js";
 import { type Explanation, explain } from "./service/explain.js";
 import { type ExportedPage, exportPages } from "./service/export.js";
-import type { KeeperParts, KeepOptions } from "./service/keeper.js";
 import type { IndexNow, Submission, Verdict } from "./service/indexnow.js";
+import type { KeeperParts, KeepOptions } from "./service/keeper.js";
 import { Keys } from "./service/keys.js";
 import { Notifier, type NotifyReport, type Receipt } from "./service/notifier.js";
 import { ResultHooks } from "./service/result-hooks.js";
@@ -181,8 +181,10 @@ class Freshdex {
   }
 
   /** Fetches just these URLs now, and resolves when they are searchable, with a report for each site. */
-  notify(urls: string | string[], { site }: SiteChoice = {}): Promise<NotifyReport[]> {
-    return this.#notifier.notify([urls].flat(), site);
+  async notify(urls: string | string[], { site }: SiteChoice = {}): Promise<NotifyReport[]> {
+    const reports = await this.#notifier.notify([urls].flat(), site);
+    const delay = await this.#store.searchable();
+    return reports.map((report) => ({ ...report, ...unsearchable(report, delay) }));
   }
 
   /** Like `notify`, but resolves as soon as the URLs are queued durably, and passes over those of no site. */

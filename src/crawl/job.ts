@@ -13,7 +13,7 @@ import type { PluginEvent } from "./plugins/chain.js";
 import { PluginEvents } from "./plugins/events.js";
 import { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
-import { countChanges, listChanges, NO_COUNTS, type RunReport } from "./report.js";
+import { countChanges, listChanges, NO_COUNTS, type RunReport, unsearchable } from "./report.js";
 
 export interface Tools {
   store: Store;
@@ -85,12 +85,8 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     await space.ledger.flush();
     const counts = countChanges(space.graph);
     if (!space.signal.aborted && !job.brief) await session.tidy(counts.removed);
-    const delay = job.signal.aborted ? null : await session.searchable();
-    const late =
-      delay &&
-      conclusion.outcome === "complete" &&
-      ({ outcome: "incomplete", message: `The changes are stored, but not searchable yet: ${delay}.` } as const);
-    result = report(late || conclusion, counts);
+    const delay = job.signal.aborted || job.dryRun || job.brief ? null : await store.searchable();
+    result = report({ ...conclusion, ...unsearchable(conclusion, delay) }, counts);
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.
     await space.ledger.flush().catch(messageOf);

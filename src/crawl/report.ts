@@ -133,3 +133,12 @@ export function aftermath(graph: Graph, site: string): string[] {
 export function bareReport(site: string, mode: string, outcome: Outcome, message: string): RunReport {
   return { site, mode, outcome, message, requests: 0, notModified: 0, bytes: 0, ...NO_COUNTS, durationMs: 0 };
 }
+
+/** Work is not complete until an outside engine has it. `delay` says why it does not yet. */
+export function unsearchable(
+  { outcome }: Pick<RunReport, "outcome">,
+  delay: string | null,
+): Pick<RunReport, "outcome" | "message"> | null {
+  if (!delay || outcome !== "complete") return null;
+  return { outcome: "incomplete", message: `The changes are stored, but not searchable yet: ${delay}.` };
+}

@@ -82,8 +82,8 @@ export async function work(
 
   const doneAt = new Map<string, number>();
   const every = async (intervalMs: number, key: string, act: () => Promise<unknown>): Promise<void> => {
-    if (performance.now() - (doneAt.get(key) ?? -Infinity) < intervalMs) return;
-    doneAt.set(key, performance.now());
+    if (now() - (doneAt.get(key) ?? -Infinity) < intervalMs) return;
+    doneAt.set(key, now());
     await act();
   };
   const queueWhatIsDue = async (): Promise<void> => {

@@ -27,10 +27,6 @@ export class DrySession extends SqlReader implements Session {
     // Nothing was written, so nothing needs it.
   }
 
-  async searchable(): Promise<null> {
-    return null;
-  }
-
   end(): Promise<void> {
     return this.#scratch.close();
   }

@@ -72,7 +72,6 @@ export interface Session {
   commit(batch: Batch): Promise<void>;
   /** Compacts the index if it has changed enough, and gives back freed space. */
   tidy(removed: number): Promise<void>;
-  searchable(): Promise<string | null>;
   /** Logs the run's end and releases the lock, also when it throws. */
   end(report: object, errors: LoggedError[], now: number): Promise<void>;
 }

@@ -80,10 +80,6 @@ export class SqlSession extends SqlReader implements Session {
     this.signal = lease.signal;
   }
 
-  async searchable(): Promise<string | null> {
-    return (await this.#index.searchable?.()) ?? null;
-  }
-
   async commit(batch: Batch): Promise<void> {
     const { id } = this.site;
     const statements = [

@@ -95,6 +95,11 @@ export class Store {
     return this.#locks.holder(siteId);
   }
 
+  /** Resolves once all that is committed can be searched, or with why it cannot be yet. */
+  async searchable(): Promise<string | null> {
+    return (await this.#index.searchable?.()) ?? null;
+  }
+
   askToStop(siteId: number): Promise<boolean> {
     return this.#locks.askToStop(siteId);
   }
@@ -112,7 +117,7 @@ export class Store {
         ...TABLES_BY_SITE.map((table) => statement(`DELETE FROM ${table} WHERE site_id = ?`, siteId)),
         statement("DELETE FROM sites WHERE id = ?", siteId),
       ]);
-      await Promise.all([this.sql.tidy(), this.#index.searchable?.()]);
+      await Promise.all([this.sql.tidy(), this.searchable()]);
       return null;
     } finally {
       await lock.release();

@@ -25,9 +25,9 @@ test("a cron schedule keeps its time zone, makes up for downtime once, and skips
 });
 
 test("a site gets adaptive runs between full ones, and one full run after days of downtime, whatever was run by hand", async (t) => {
-  const { freshdex, clock, reports, crawl } = await kept(t, hub(2));
+  const { keepFresh, freshdex, clock, reports, crawl } = await kept(t, hub(2));
   clock.aheadMs = DAY_MS / 2;
-  await freshdex.keepFresh();
+  await keepFresh();
   await until(() => reports.length === 1);
   await crawl({ mode: "minimal" });
   clock.aheadMs = 5 * DAY_MS;
@@ -46,10 +46,10 @@ const MISHAPS = {
 };
 for (const [kind, mishap] of Object.entries(MISHAPS)) {
   test(`search heals by itself when ${kind} pages are back`, async (t) => {
-    const { site, freshdex, clock, reports, crawl } = await kept(t, hub(20), { adaptive: false });
+    const { keepFresh, site, clock, reports, crawl } = await kept(t, hub(20), { adaptive: false });
     Object.assign(site.routes, mishap());
     assert.equal((await crawl()).held, 20);
-    await freshdex.keepFresh();
+    await keepFresh();
     site.log.length = 0;
     await until(() => {
       clock.aheadMs += 60_000;

@@ -109,14 +109,14 @@ test("in the middle of a run, a notification is searchable at once, and the run 
 });
 
 test("notifications are coalesced, and retried until the page answers", async (t) => {
-  const { site, freshdex, find, clock } = await crawled(t, hub(1));
+  const { keepFresh, site, freshdex, find, clock } = await crawled(t, hub(1));
   site.routes["/p0"] = 400;
   site.log.length = 0;
   await freshdex.notify([`${site.url}p0`, `${site.url}p0#top`, `${site.url}p0?utm_source=x`]);
   assert.deepEqual([site.pagesRequested(), (await freshdex.status())[0].queued], [["/p0"], 1]);
   site.routes["/p0"] = page("Page 0", "Mended.");
   clock.aheadMs = DAY_MS / 1_000;
-  await freshdex.keepFresh();
+  await keepFresh();
   await until(async () => (await find("mended")).length === 1 && (await freshdex.status())[0].queued === 0);
 });
 

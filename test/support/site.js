@@ -113,6 +113,7 @@ export async function setUp(t, routes, options = {}) {
     },
     find: async (query) => (await freshdex.search(query, { limit: 100 })).hits.map(({ url }) => relative(url)).sort(),
     indexed: async () => (await collect(freshdex.export())).map(({ url }) => relative(url)),
+    keepFresh: () => (ON_FLEET ? freshdex.work() : freshdex.keepFresh()),
     explain: (path) => freshdex.explain(site.origin + path),
     version: async () => (await freshdex.status())[0].indexVersion,
   };
