@@ -1,14 +1,12 @@
-import { once } from "node:events";
 import type { Command } from "commander";
 import { bareReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { CrawlOptions, Progress, RunReport } from "../index.js";
-import type { ServerOptions } from "../server/server.js";
 import { action, type Invocation, repeatable, showReport, stopSignal, wholeNumber } from "./command.js";
 import { formatProgress } from "./format.js";
 import { log, showLive } from "./terminal.js";
 
-function addSiteFlags(command: Command): Command {
+export function addSiteFlags(command: Command): Command {
   return command
     .option("--site <name>", "the site's name (default: made from its URL)")
     .option("--include <pattern>", "crawl these paths, not the start URL's folder; may be repeated", repeatable)
@@ -25,10 +23,10 @@ function addSiteFlags(command: Command): Command {
     .option("--no-public", "take --public back");
 }
 
-type Flags = CrawlOptions & { plugin?: string[]; set?: string[] };
+export type Flags = CrawlOptions & { plugin?: string[]; set?: string[] };
 
 /** The flags as the library's options. A value of `--set` that starts with [ or { is JSON. */
-function toOptions({ plugin, set = [], ...flags }: Flags): CrawlOptions {
+export function toOptions({ plugin, set = [], ...flags }: Flags): CrawlOptions {
   const options: Record<string, unknown> = { ...flags, ...(plugin && { plugins: plugin }) };
   for (const assignment of set) {
     const [, name, part, text = ""] = /^([a-z]\w*)(?:\.([\w-]+))?=(.*)$/is.exec(assignment) ?? [];
@@ -63,47 +61,6 @@ async function crawl(invocation: Invocation<Flags>): Promise<void> {
   }
 }
 
-async function serve(invocation: Invocation<Flags & ServerOptions>): Promise<void> {
-  const { freshdex, args, show } = invocation;
-  const { port, host, publicUrl, rateLimit, trustProxy, ...given } = invocation.flags;
-  const flags = toOptions(given);
-  const namesOne = args.length > 0 || Object.keys(flags).length > 0;
-  if (namesOne) await freshdex.check(args[0], flags);
-  const signal = stopSignal();
-  const stopped = once(signal, "abort");
-  const { startServer } = await import("../server/server.js");
-  const server = await startServer(freshdex, { port, host, publicUrl, rateLimit, trustProxy });
-  await show({ url: server.url }, ({ url }) => `Search is at ${url}/`);
-
-  freshdex.onReport((report) => {
-    const isRoutine = report.mode === "adaptive" || report.mode === "notify";
-    const isNews = report.outcome !== "complete" || report.added + report.updated + report.removed > 0;
-    if (!isRoutine || isNews) void showReport(invocation, report);
-  });
-  const keepFresh = (): Promise<void> => freshdex.keepFresh({ onError: log });
-  try {
-    // The schedule starts once this run has its site, or it would start the same run.
-    const showAndKeep = (progress: Progress): void => {
-      onProgress(progress);
-      void keepFresh();
-    };
-    const report = namesOne && (await freshdex.crawl(args[0], { ...flags, signal, onProgress: showAndKeep }));
-    if (report && report.outcome === "locked") log(report.message);
-    await keepFresh();
-    for (const { name } of (await freshdex.sites()).filter((site) => site.private)) {
-      log(
-        `${name} is private. Search it with the key that "freshdex key search ${name}" prints: ${server.url}/?key=KEY`,
-      );
-    }
-    if (namesOne && !signal.aborted) log(`Serving ${server.url}/ until Ctrl-C.`);
-    await stopped;
-  } finally {
-    await server.close();
-    await freshdex.close();
-    process.exitCode = 0;
-  }
-}
-
 export function addCrawlCommands(program: Command): void {
   const crawlCommand = program
     .command("crawl")
@@ -119,21 +76,6 @@ export function addCrawlCommands(program: Command): void {
     const { site = crawlCommand.args[0] ?? "", mode = "full" } = crawlCommand.opts();
     return bareReport(site, mode, "failed", messageOf(error));
   });
-
-  const serveCommand = program
-    .command("serve")
-    .description("serve the search page and API; with a URL, crawl it too")
-    .argument("[url|site]", "a start URL or a site's name")
-    .option("--port <n>", "the port to listen on", wholeNumber("--port"), 7373)
-    .option("--host <address>", "the address to listen on", "127.0.0.1")
-    .option("--public-url <url>", "where visitors reach it behind a reverse proxy, with any path prefix")
-    .option(
-      "--rate-limit <n>",
-      "requests a minute for each client; 0 for no limit (default: 1200)",
-      wholeNumber("--rate-limit"),
-    )
-    .option("--trust-proxy", "believe X-Forwarded-For from any address, not only from this machine");
-  action(addSiteFlags(serveCommand), serve);
 
   action<{ site?: string }>(
     program

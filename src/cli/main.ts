@@ -9,6 +9,7 @@ import { addFleetCommands } from "./fleet-commands.js";
 import { addManageCommands } from "./manage-commands.js";
 import { addQueriesCommand } from "./queries-command.js";
 import { addQueryCommands } from "./query-commands.js";
+import { addServeCommand } from "./serve-command.js";
 import { log } from "./terminal.js";
 
 // A reader such as `head` may close the pipe when it has had enough.
@@ -25,6 +26,7 @@ const program = new Command("freshdex")
   .exitOverride();
 addCommonFlags(program);
 addCrawlCommands(program);
+addServeCommand(program);
 addQueryCommands(program);
 addQueriesCommand(program);
 addDoctorCommand(program);

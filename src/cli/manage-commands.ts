@@ -1,5 +1,6 @@
 import { Argument, type Command } from "commander";
-import { action } from "./command.js";
+import { action, stopSignal } from "./command.js";
+import { formatSite } from "./format.js";
 import { plain } from "./terminal.js";
 
 export function addManageCommands(program: Command): void {
@@ -21,6 +22,27 @@ export function addManageCommands(program: Command): void {
     async ({ freshdex, args: [site = ""], show }) => {
       await freshdex.delete(site);
       await show({ deleted: site }, () => `Deleted ${plain(site)}.`);
+    },
+  );
+
+  action<{ force?: boolean }>(
+    program
+      .command("backup")
+      .description("copy all that is stored to one file, also while serving")
+      .argument("<file>")
+      .option("--force", "replace the file if it exists"),
+    async ({ freshdex, args: [file = ""], flags, show }) =>
+      show(
+        await freshdex.backup(file, { ...flags, signal: stopSignal() }),
+        ({ file, bytes }) => `Wrote ${plain(file)} (${(bytes / 1e6).toFixed(1)} MB).`,
+      ),
+  );
+
+  action(
+    program.command("restore").description("fill an empty data folder from a backup").argument("<file>"),
+    async ({ freshdex, args: [file = ""], show }) => {
+      await freshdex.restore(file, { signal: stopSignal() });
+      await show(await freshdex.sites(), (sites) => ["Restored.", ...sites.map(formatSite)].join("\n"));
     },
   );
 }

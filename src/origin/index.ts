@@ -2,4 +2,5 @@
 export { forFetch } from "./fetch.js";
 export { type ListedRecord, type Listing, type ListingOptions, listing } from "./listing.js";
 export { forExpress, forFastify, forNode } from "./node.js";
+export { NotifyError, type NotifyOptions, type NotifyReceipt, notify } from "./notify.js";
 export type { Lookup, Options, Page } from "./options.js";

@@ -10,12 +10,16 @@ export interface Failure {
 }
 
 /** What a visitor is told of an error. The cause of an unexpected one goes only to the log. */
-export function failureOf(error: unknown, request: HonoRequest): Failure {
+export function failureOf(
+  error: unknown,
+  request: HonoRequest,
+  log: (message: string) => void = console.error,
+): Failure {
   if (error instanceof HTTPException) {
     const headers: Failure["headers"] = error.status === 401 ? { "www-authenticate": "Bearer" } : {};
     return { status: error.status, message: error.message, headers };
   }
   if (error instanceof UsageError) return { status: 400, message: error.message, headers: {} };
-  console.error(`${request.method} ${request.path} failed: ${messageOf(error)}`);
+  log(`${request.method} ${request.path} failed: ${messageOf(error)}`);
   return { status: 500, message: "The request failed. The server's log says why.", headers: {} };
 }

@@ -19,6 +19,8 @@ export interface ServerOptions {
   rateLimit?: number;
   /** Believes X-Forwarded-For from any peer, not only from one on this machine. */
   trustProxy?: boolean;
+  /** Told why a request failed, in place of the console. */
+  onError?: (message: string) => void;
 }
 
 export interface RunningServer {
@@ -75,7 +77,7 @@ function refuseUnreadable({ code }: NodeJS.ErrnoException, socket: Duplex): void
 /** Serves the search page and API. The caller still owns, and closes, `freshdex`. */
 export async function startServer(
   freshdex: Backend,
-  { port, host, publicUrl, rateLimit, trustProxy = false }: ServerOptions,
+  { port, host, publicUrl, rateLimit, trustProxy = false, onError }: ServerOptions,
 ): Promise<RunningServer> {
   // Node takes an empty host to mean every interface, which an unset shell variable must not bring about.
   if (host.trim() === "") throw new UsageError("host: give an address of this machine, such as 127.0.0.1.");
@@ -89,7 +91,7 @@ export async function startServer(
   const bound = server.address() as AddressInfo;
   const open = !isLoopback(bound.address);
   const acceptsHost = (hostname: string) => open || hostname === outside?.hostname || isLocalHost(hostname, host);
-  const app = createApp(freshdex, { acceptsHost, publicUrl: outside?.href, rateLimit, trustProxy });
+  const app = createApp(freshdex, { acceptsHost, publicUrl: outside?.href, rateLimit, trustProxy, onError });
   // The global Request and Response belong to the program that embeds the library.
   const listener = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: false });
   const prefix = outside?.pathname.slice(0, -1) ?? "";
