@@ -7,6 +7,8 @@ import { ROOT } from "./run.js";
 const ENTRIES = [
   { in: "src/web/widget/main.ts", out: "widget" },
   { in: "src/web/styles/page.css", out: "page" },
+  { in: "src/web/admin/main.tsx", out: "admin" },
+  { in: "src/web/admin/styles/admin.css", out: "admin" },
 ];
 
 const COMMON = { absWorkingDir: ROOT, bundle: true, minify: true, charset: "utf8" };

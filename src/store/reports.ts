@@ -6,7 +6,6 @@ import type { Sql } from "./sql.js";
 const CAUSE = `CASE
   WHEN hold IS NOT NULL THEN 'held'
   WHEN document_id <> id THEN 'duplicate'
-  WHEN exclusion LIKE 'it is on %' THEN 'elsewhere'
   WHEN exclusion IS NOT NULL THEN 'excluded'
   WHEN failed = 1 THEN 'failed'
   WHEN verdict IN ('missing', 'withdrawn') THEN 'dead'
@@ -28,7 +27,6 @@ export const CAUSES = [
   "redirect",
   "pending",
   "sitemap",
-  "elsewhere",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];

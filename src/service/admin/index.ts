@@ -27,6 +27,7 @@ export interface ReportOptions {
 
 const COUNTED_URLS = 10_000;
 const PREVIEWED_CHANGES = 200;
+const PREVIEW_ORDER = ["removed", "added", "updated", "held"];
 const CSV_ROWS_AT_ONCE = 200;
 /** How long a run that has been told to stop, or a batch of notifications, may take to let go of the site. */
 const PATIENCE_MS = 30_000;
@@ -112,6 +113,7 @@ export class Admin {
     const described = patched(editable(await this.#site(name)), patch);
     const run = await this.#parts.runner.crawl(described, { mode, dryRun: true, signal });
     const { changes = [], ...report } = unlessLocked(run);
+    changes.sort((a, b) => PREVIEW_ORDER.indexOf(a.change) - PREVIEW_ORDER.indexOf(b.change));
     return { ...report, changes: changes.slice(0, PREVIEWED_CHANGES) };
   }
 
@@ -165,6 +167,8 @@ export class Admin {
       for (let interrupted: Mode | undefined; ; ) {
         interrupted = (await this.#clear(site)) ?? interrupted;
         await store.describe(site.stored?.id ?? 0, described);
+        // The schedule may have begun a run with the old settings just before they were replaced.
+        if (runner.active.some((run) => run.site === name && !run.dryRun)) continue;
         const report = await runner.amend(described, "exclude", (space) => eraseExcluded(space, url));
         if (report.outcome === "locked") continue;
         if (interrupted) this.#launch(described, interrupted);
