@@ -127,6 +127,19 @@ describe("feeding OpenSearch", needsFleet(), () => {
     assert.deepEqual(messages, [`OpenSearch at ${new URL(front.url).host} answered 500`]);
   });
 
+  test("closing does not wait for an OpenSearch that hangs", async (t) => {
+    const fleet = await newFleet();
+    const front = await startFront(t, fleet.opensearch.url);
+    const frozen = holdBulk(front);
+    const node = await openNode(fleet, { url: front.url });
+    await node.put({ 1: "fox" });
+    const waiting = node.searchable();
+    await frozen();
+    assert.deepEqual(await node.find("fox"), []);
+    await node.close();
+    assert.match(await waiting, /aborted/);
+  });
+
   test("a lost index is named to searchers, and rebuilt", async (t) => {
     const { node, ask, indices } = await setUp(t);
     await ask("DELETE", (await indices())[0]);

@@ -5,7 +5,7 @@ import { messageOf } from "../../errors.js";
 import type { OpenSearchSettings } from "../../site/fleet-settings.js";
 import type { Sql } from "../../store/sql.js";
 
-const REQUEST_TIMEOUT_MS = 30_000;
+const REQUEST_TIMEOUT_MS = 15_000;
 
 export interface Problem {
   type?: string;
@@ -35,6 +35,8 @@ export class Cluster {
   readonly name: string;
   readonly #settings: OpenSearchSettings;
   readonly #sql: Sql;
+  readonly #pending = new Set<{ abort(): void }>();
+  #closed = false;
   #client: Promise<Client> | undefined;
   #alias: string | undefined;
 
@@ -61,7 +63,10 @@ export class Cluster {
       this.#client ??= this.#connect();
       const payload = Array.isArray(body) ? { bulkBody: `${body.join("\n")}\n` } : { body };
       const { transport } = await this.#client;
-      return (await transport.request({ method, path, ...payload })).body as Answer;
+      if (this.#closed) throw new Error("the connection has been closed");
+      const sent = transport.request({ method, path, ...payload });
+      this.#pending.add(sent);
+      return (await sent.finally(() => this.#pending.delete(sent))).body as Answer;
     } catch (error) {
       const { statusCode, body: answer } =
         (error as { meta?: { statusCode?: number; body?: { error?: Problem } } }).meta ?? {};
@@ -76,7 +81,10 @@ export class Cluster {
     return new ClusterError(`${this.name} answered ${status}${advice || said}`, status);
   }
 
+  /** Does not wait for a server that hangs. */
   async close(): Promise<void> {
+    this.#closed = true;
+    for (const sent of this.#pending) sent.abort();
     await this.#client?.then((client) => client.close(), messageOf);
   }
 

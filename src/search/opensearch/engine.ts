@@ -21,7 +21,7 @@ import { THESE_PAGES, termRange } from "./tables.js";
 
 const SCANNED_COMPLETIONS = 2_000;
 /** Read at each seek, since the next one often lands among them. */
-const TERMS_AHEAD = 100;
+const TERMS_AHEAD = 400;
 const ANSWER_PARTS = ["status", "error", "_shards.failed", "hits.total.value", "hits.hits.sort", "aggregations"];
 
 interface Search {
@@ -79,17 +79,22 @@ export class OpenSearchEngine implements Engine {
   }
 
   nearSpellings(siteId: number, word: string, edits: number): Promise<string[]> {
+    const site = ofSite(siteId, "");
     let read = { from: "", terms: [] as string[] };
-    const seek = async (from: string): Promise<string | undefined> => {
-      const known = from >= read.from && read.terms.find((term) => term >= from);
-      if (known) return known;
-      const rows = await this.#sql.all<{ term: string }>(
-        `SELECT term FROM search_terms WHERE term BETWEEN ? AND ? ORDER BY term LIMIT ${TERMS_AHEAD}`,
-        ofSite(siteId, from),
-        termRange(siteId, "")[1],
-      );
-      read = { from, terms: rows.map(({ term }) => term.slice(ofSite(siteId, "").length)) };
-      return read.terms[0];
+    const seek = async (term: string): Promise<string | undefined> => {
+      const from = site + term;
+      let found = from >= read.from ? read.terms.find((each) => each >= from) : undefined;
+      if (found === undefined) {
+        // With an upper bound, the planner may choose to read and sort all the rest of the site's terms.
+        const [row] = await this.#sql.all<{ terms: string }>(
+          `SELECT array_to_string(ARRAY(
+             SELECT term FROM search_terms WHERE term >= ? ORDER BY term LIMIT ${TERMS_AHEAD}), ' ') AS terms`,
+          from,
+        );
+        read = { from, terms: row?.terms.split(" ") ?? [] };
+        found = read.terms[0];
+      }
+      return found?.startsWith(site) ? found.slice(site.length) : undefined;
     };
     return walkNear(seek, word, edits);
   }

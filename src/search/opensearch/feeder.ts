@@ -15,9 +15,9 @@ import {
   backlogs,
   beginBuild,
   currentIndex,
-  forgetOlder,
   type Index,
   markBuild,
+  markServed,
   takeTurn,
 } from "./progress.js";
 
@@ -50,8 +50,8 @@ export class Feeder {
     // A new index gets all that the old one has before searches go to it, whoever's turn it is.
     const fed = await this.#catchUp(index, await latestChange(this.#sql), served);
     const older = [...existing.keys()].filter((generation) => generation < index.generation);
-    if (!served || older.length > 0) await this.#serve(index.generation, older);
-    await forgetOlder(this.#sql, index.generation);
+    if (!served || older.length > 0) await this.#indices.serve(index.generation, older);
+    await markServed(this.#sql, index.generation);
     return fed;
   }
 
@@ -143,13 +143,5 @@ export class Feeder {
       await advanceSite(this.#sql, generation, siteId, fed);
     }
     return fed;
-  }
-
-  async #serve(generation: number, older: number[]): Promise<void> {
-    await this.#indices.serve(generation, older);
-    // One at a time, to hold no site's row while waiting for another's.
-    for (const { id } of await this.#sql.all<{ id: number }>("SELECT id FROM sites WHERE pages > 0")) {
-      await this.#sql.all("UPDATE sites SET index_version = index_version + 1 WHERE id = ?", id);
-    }
   }
 }

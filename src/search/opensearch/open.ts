@@ -65,8 +65,7 @@ export async function openOpenSearch(settings: OpenSearchSettings, sql: Postgres
     },
     async close() {
       closing.abort(new Error("Freshdex has been closed"));
-      await pacer.idle();
-      await cluster.close();
+      await Promise.all([cluster.close(), pacer.idle()]);
     },
   };
 }

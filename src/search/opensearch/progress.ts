@@ -4,6 +4,7 @@ import { type Sql, type Statement, statement } from "../../store/sql.js";
 import { LONGEST_LIST } from "./schema.js";
 
 const TURN = "clock_timestamp() + interval '10 seconds'";
+const NEW_VERSION = "UPDATE sites SET index_version = index_version + 1 WHERE id = ?";
 const BUILD = "clock_timestamp() + interval '15 seconds'";
 
 export interface Index {
@@ -43,7 +44,7 @@ export function backlogs(sql: Sql, { generation, fed }: Index, upTo: number, hol
 export async function advanceSite(sql: Sql, generation: number, siteId: number, fed: number): Promise<void> {
   // In one statement, so that no crash leaves a search process with what it cached before.
   await sql.all(
-    `WITH moved AS (UPDATE sites SET index_version = index_version + 1 WHERE id = ?)
+    `WITH moved AS (${NEW_VERSION})
      INSERT INTO search_cursors SELECT generation, ?, ? FROM search_indices WHERE generation = ?
      ON CONFLICT (generation, site_id) DO UPDATE SET fed = greatest(search_cursors.fed, excluded.fed)`,
     siteId,
@@ -58,7 +59,7 @@ export async function advanceAll(sql: Sql, generation: number, fed: number): Pro
 }
 
 /**
- * The site's removed pages that a search might still find. Undefined while no index is built. Those past the longest
+ * The site's removed pages that a search might still find. Undefined until an index is served. Those past the longest
  * list get no hit either, but count in totals until OpenSearch catches up.
  */
 export async function unfedRemovals(sql: Sql, siteId: number): Promise<number[] | undefined> {
@@ -68,8 +69,8 @@ export async function unfedRemovals(sql: Sql, siteId: number): Promise<number[] 
      )) AS ids FROM (
        SELECT min(greatest(built.fed, cursor.fed)) AS fed FROM search_indices AS built
        LEFT JOIN search_cursors AS cursor ON cursor.generation = built.generation AND site_id = ?
-       WHERE building_until IS NULL
-     ) AS known WHERE known.fed IS NOT NULL`,
+       WHERE building_until IS NULL HAVING bool_or(served)
+     ) AS known`,
     siteId,
     siteId,
   );
@@ -115,6 +116,17 @@ export async function abandonBuild(sql: Sql, generation: number): Promise<void> 
   await sql.all("DELETE FROM search_indices WHERE generation = ? AND building_until IS NOT NULL", generation);
 }
 
-export async function forgetOlder(sql: Sql, generation: number): Promise<void> {
-  await sql.all("DELETE FROM search_indices WHERE generation < ?", generation);
+/** Notes that searches go to this index now, and has every search process drop what it cached of the one before. */
+export async function markServed(sql: Sql, generation: number): Promise<void> {
+  const marked = await sql.all(
+    `WITH older AS (DELETE FROM search_indices WHERE generation < ?)
+     UPDATE search_indices SET served = true WHERE generation = ? AND NOT served RETURNING 1`,
+    generation,
+    generation,
+  );
+  if (marked.length === 0) return;
+  // One at a time, to hold no site's row while waiting for another's.
+  for (const { id } of await sql.all<{ id: number }>("SELECT id FROM sites WHERE pages > 0")) {
+    await sql.all(NEW_VERSION, id);
+  }
 }

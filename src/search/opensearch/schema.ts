@@ -20,7 +20,9 @@ export const OPENSEARCH_MIGRATIONS: readonly string[] = [
    );
    CREATE INDEX search_inlinks_by_term ON search_inlinks USING gin (terms) WITH (gin_pending_list_limit = 256);
 
-   CREATE TABLE search_indices (generation BIGINT PRIMARY KEY, fed BIGINT NOT NULL, building_until TIMESTAMPTZ);
+   CREATE TABLE search_indices (
+     generation BIGINT PRIMARY KEY, fed BIGINT NOT NULL, building_until TIMESTAMPTZ, served BOOLEAN NOT NULL DEFAULT false
+   );
    CREATE UNIQUE INDEX search_indices_one_build ON search_indices ((true)) WHERE building_until IS NOT NULL;
    CREATE TABLE search_cursors (
      generation BIGINT REFERENCES search_indices ON DELETE CASCADE, site_id BIGINT, fed BIGINT NOT NULL,
