@@ -127,7 +127,8 @@ export async function takeNotices(run: Run): Promise<boolean> {
   return true;
 }
 
-const POLL_MS = 100;
+/** A notification from another process waits this long at most. Each look is one indexed read. */
+const POLL_MS = 20;
 
 /** Takes notifications while a run does its other work: at once from this process, and by polling from others. */
 export function openLane(run: Run, bell: EventTarget): { close(): Promise<void> } {

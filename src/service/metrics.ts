@@ -1,5 +1,12 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import type { Freshdex, SiteStatus } from "../index.js";
+import type { RunReport } from "../crawl/report.js";
+import type { SiteStatus } from "./status.js";
+
+interface Measured {
+  onSearch(listener: (durationMs: number) => void): void;
+  onReport(listener: (report: RunReport) => void): void;
+  status(): Promise<SiteStatus[]>;
+}
 
 const SEARCH_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
 
@@ -16,7 +23,7 @@ const SITE_GAUGES: [name: string, help: string, value: (site: SiteStatus) => num
 ];
 
 /** Counts what this instance does from now on. The gauges come from the store, so they cover other processes too. */
-export function startMetrics(freshdex: Freshdex): { contentType: string; read(): Promise<string> } {
+export function startMetrics(freshdex: Measured): { contentType: string; read(): Promise<string> } {
   const register = new Registry();
   collectDefaultMetrics({ register });
   const describe = (name: string, help: string, ...labelNames: string[]) => {

@@ -29,7 +29,11 @@ test("the WordPress plug-in keeps search in step with a real blog", needsWordPre
   const update = (fields, server) => edit(`echo wp_update_post(['ID' => ${id}, ${fields}]);`, server);
   const finds = (word, ...paths) => until(async () => String(await find(word)) === String(paths));
 
-  await t.test("a draft is not announced", () => assert.doesNotMatch(blog.requested().join(" "), /walk|p=/));
+  await t.test("a draft is not announced", async (t) => {
+    const listener = await serveSite(t, {});
+    await update("'post_excerpt' => 'Unfinished.'", listener.origin);
+    assert.deepEqual(listener.requested(), []);
+  });
 
   await t.test("publishing, editing and a new slug", async () => {
     await update("'post_status' => 'publish'");
