@@ -30,7 +30,6 @@ export interface CrawlJob extends Job {
 const PROGRESS_MS = 250;
 /** After so many pages, the memory of the threads that read them is worth having back at once. */
 const LARGE_RUN_PAGES = 1_000;
-const REPORTED_TRAPS = 10;
 const STOPPED: Conclusion = {
   outcome: "incomplete",
   message: "Stopped before the end. Nothing was swept; the next run resumes.",
@@ -120,7 +119,7 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
     clearInterval(ticker);
   }
   if (mode === "full") run.ledger.memory.interruptedAt = undefined;
-  const traps = [...run.traps.values()].slice(0, REPORTED_TRAPS);
+  const traps = [...run.traps.values()];
   if (obstacles.length === 0) {
     if (mode === "full" || mode === "minimal") run.ledger.memory.rendered = settings.render;
     const message = summarize(graph, countChanges(graph), traps, settings.render);

@@ -82,7 +82,8 @@ export class Pages {
     // The end of the run has the last word on duplicates. This only spares the index the likely ones.
     const named = node.indexed ? undefined : this.#graph.get(node.canonical ?? 0);
     const twin =
-      this.#indexed().get(fingerprint) ?? (named?.indexed && named.titleHash === node.titleHash ? named : undefined);
+      this.#indexed().get(fingerprint) ??
+      (named?.indexed && named.titleHash === node.titleHash && named.leadHash === node.leadHash ? named : undefined);
     if (whyNot || !indexable) this.standBehind(node, null, whyNot ?? "it has nothing to index");
     else if (twin) this.standBehind(node, twin, `it is a duplicate of ${twin.url}`);
     else this.index(node, indexable, reason);

@@ -138,6 +138,9 @@ function contentOf(job: ReadJob, page: Extracted, bytes: Uint8Array): PageConten
     traits: {
       form: page.shell ? "shell" : typical ? "typical" : "other",
       titleHash: shortHash(page.content.title) | 0,
+      leadHash:
+        shortHash(blocks.reduce((lead, { text, level }) => (!level && text.length > lead.length ? text : lead), "")) |
+        0,
       gist: gist.rough ?? shortHash(print) | 0,
       trimmed: trimming?.hash ?? null,
     },

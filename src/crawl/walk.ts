@@ -16,6 +16,7 @@ import { hasChanged, verify } from "./verify.js";
 const VISITS_PER_REQUEST = 4;
 /** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
 const BAD_STREAK = 24;
+const REPORTED_OF_A_KIND = 4;
 const TEMPLATE_GUESS_PAGES = 100;
 
 /** The frontier: follows links breadth first, visiting each URL once. */
@@ -115,7 +116,10 @@ export class Walk {
     if (seen?.kind === "not-modified" && needsRefresh(run, node)) await refreshExtraction(run, node);
     node.progress = "visited";
     const discovered = this.follow(node, node.links);
-    this.#trapWatch.visited({ url: node.url, gist: node.gist, discovered }, node.foundOn?.url);
+    this.#trapWatch.visited(
+      { url: node.url, gist: node.gist, fingerprint: node.fingerprint, discovered },
+      node.foundOn?.url,
+    );
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
   }
 
@@ -139,11 +143,13 @@ export class Walk {
   #isTrap(node: Node): boolean {
     const { foundOn } = node;
     const trap =
-      !node.verdict && foundOn && !foundOn.listed && this.#trapWatch.judge(node.url, foundOn.url, this.#run.now());
+      !node.verdict && foundOn && !foundOn.listed && this.#trapWatch.judge(node, foundOn.url, this.#run.now());
     if (!trap) return false;
     const exclusion = `it is part of a trap (${trap.kind}), which the exclude pattern ${trap.exclude} would end`;
     this.#run.pages.update(node, { exclusion, reason: exclusion, progress: "visited" });
-    if (!this.#run.traps.has(trap.exclude)) this.#run.traps.set(trap.exclude, { ...trap, example: node.url });
+    const ofKind = [...this.#run.traps.values()].filter(({ kind }) => kind === trap.kind);
+    if (!this.#run.traps.has(trap.exclude) && ofKind.length < REPORTED_OF_A_KIND)
+      this.#run.traps.set(trap.exclude, { ...trap, example: node.url });
     return true;
   }
 

@@ -4,7 +4,7 @@ import { digest, shortHash } from "./hash.js";
 import type { Content } from "./types.js";
 
 export interface Gist {
-  /** The same for pages that differ only in numbers and dates. Null for a long page. */
+  /** The same for pages that differ only in dates and their own number. Null for a long page. */
   rough: number | null;
   /** The same only for the same words, their own URL aside. Null for a long page. */
   exact: string | null;
@@ -16,8 +16,11 @@ const SHORT_PAGE_CHARS = 4_000;
 const STUB_CHARS = 400;
 const NOT_FOUND =
   /\b404\b|not found|(?:not|n['’]t) (?:be )?(?:exist|f(?:i|ou)nd)|no longer (?:exists|available)|no such|nothing (?:was )?found|nicht gefunden|existiert nicht|introuvable|non trouvée?|n['’]existe pas|no encontrad|non trovat|não encontrad|niet gevonden|hittades inte|inte hitta|finns inte|ikke fun[dn]et|ei löyty|nie znaleziono|nenalezena|не найден|見つかりません|未找到|找不到|不存在|찾을 수 없/i;
+/** Only of pages and the like: "Printer not found" is the title of an article. */
 const NOT_FOUND_TITLE =
-  /^(?:(?:error|oops|sorry|404)\W*){0,3}(?:404|(?:\w+ ){0,2}not found|(?:seite )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|sidan hittades inte)(?:\W+(?:404|error))*[.!)]*(?:\s+[|–—·-]\s.*)?$/i;
+  /^(?:(?:error|oops|sorry|404)\W*){0,3}(?:404\W+error|error\W+404|(?:(?:web)?page |product |article |item |post |content )?not found|(?:seite )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|sidan hittades inte)(?:\W+(?:404|error))*[.!)]*(?:\s+[|–—·-]\s.*)?$/i;
+/** What a calendar shows of itself: days, years, ordinals and times of day. */
+const CALENDAR_NUMBER = /^(?:(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?|(?:19|2[01])\d\d|\d+(?::\d\d)+)$/;
 
 const dateWords = new Map<string, Set<string>>();
 
@@ -61,9 +64,14 @@ export function gistOf(url: string, { title, blocks, language }: Content): Gist 
     !/404|not.?found/i.test(url) &&
     [title, heading].some((line) => NOT_FOUND_TITLE.test(line));
   const notFound = titled ? "titled" : NOT_FOUND.test(text) ? "mentions" : null;
-  const words = mayBeInSeries(url) ? text.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
-  const rough = words
-    ?.filter((word) => !/^\d+(?:st|nd|rd|th)?$/.test(word) && !dateWordsOf(language).has(word))
-    .join(" ");
-  return { rough: shortHash(rough ?? text) | 0, exact: digest(notFound ? withoutUrl(text, url) : text), notFound };
+  const inUrl = new Set(url.match(/\d+/g)?.map(Number));
+  const isTelling = (word: string): boolean => {
+    if (!/^\d/.test(word)) return !dateWordsOf(language).has(word);
+    // A page's number shows beside those of the pages before and after it.
+    return !CALENDAR_NUMBER.test(word) && ![-1, 0, 1].some((step) => inUrl.has(Number(word) + step));
+  };
+  const words = mayBeInSeries(url) && text.toLowerCase().match(/\d+(?:[.,:]\d+)+|[\p{L}\p{N}]+/gu);
+  const rough = shortHash(words ? words.filter(isTelling).join(" ") : text) | 0;
+  // Error pages show request ids and times.
+  return { rough, exact: digest(notFound ? withoutUrl(text, url).replace(/\S*\d\S*/g, "") : text), notFound };
 }

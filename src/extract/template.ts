@@ -1,18 +1,29 @@
 // What a site repeats on its pages: blocks such as a footer or a news box, and a part of the title.
 // All is decided from each page's marks, which are stored, so it never depends on the order of a crawl.
 import { shortHash } from "./hash.js";
-import type { Content } from "./types.js";
+import type { Block, Content } from "./types.js";
 
 /** For each mark that repeats, how widely: 1 on some pages, 2 on most, 3 on nearly all. */
 export type Template = Record<number, 1 | 2 | 3>;
 
 /** A page's marks: three for the parts of its title that might be the site's name, then one for each block. */
 const TITLE_MARKS = 3;
-const SENTENCE = 1;
-const PHRASE = 2;
-const HEADING = 4;
+/** A mark's low bits are its kind, then whether the page declares it as content. */
+const Kind = { word: 0, phrase: 1, sentence: 2, link: 3, heading: 4, pageHeading: 5 } as const;
+const KIND_BITS = 7;
+const DECLARED = 8;
 const SENTENCE_CHARS = 40;
-const SEPARATOR = /\s+(?:[|–—·•»«‹›-]|::)\s+/g;
+const SEPARATOR = /\s+(?:[|–—·•»«‹›-]|::)\s+|:\s+/g;
+
+function kindOf({ text, level, linked }: Block): number {
+  if (linked && level !== 1) return Kind.link;
+  if (level) return level === 1 ? Kind.pageHeading : Kind.heading;
+  return text.length >= SENTENCE_CHARS ? Kind.sentence : text.includes(" ") ? Kind.phrase : Kind.word;
+}
+
+function isHeading(mark = 0): boolean {
+  return (mark & KIND_BITS) >= Kind.heading;
+}
 
 /** The title without its last part, its last two, and its first, each with the part that was cut. */
 function titleCuts(title: string): [rest: string, cut: string][] {
@@ -27,10 +38,14 @@ function titleCuts(title: string): [rest: string, cut: string][] {
 export function marksOf({ title, blocks }: Content): Uint32Array {
   const marks = new Uint32Array(TITLE_MARKS + blocks.length);
   marks.set(titleCuts(title).map(([, cut]) => (cut ? shortHash(`\n${cut}`) : 0)));
-  blocks.forEach(({ text, level }, index) => {
-    const kind =
-      (text.length >= SENTENCE_CHARS ? SENTENCE : 0) | (text.includes(" ") ? PHRASE : 0) | (level ? HEADING : 0);
-    marks[TITLE_MARKS + index] = (shortHash(text) << 3) | kind;
+  const sentences = new Set<number>();
+  blocks.forEach((block, index) => {
+    const kind = kindOf(block);
+    let mark = (shortHash(block.text) << 4) | kind | (block.declared ? DECLARED : 0);
+    // A sentence that opens one page, or that it has once more than the others do, is its own: the others quote it.
+    if (kind === Kind.sentence && blocks[index - 1]?.level === 1) mark ^= 0x2c1b3c60;
+    if (kind === Kind.sentence && sentences.size === sentences.add(mark).size) mark ^= 0x5bd1e990;
+    marks[TITLE_MARKS + index] = mark;
   });
   return marks;
 }
@@ -50,36 +65,44 @@ export function learnTemplate(sample: readonly Uint32Array[]): Template {
   }
   for (const [mark, count] of tally((marks) => marks.subarray(TITLE_MARKS))) {
     const share = count / distinct.size;
-    if (count >= 3 && share >= 0.9) template[mark] = 3;
+    if (count >= 3 && share >= (count > 3 ? 0.8 : 1)) template[mark] = 3;
+    // What pages declare as their content is theirs, unless nearly all of them have it.
+    else if (mark & DECLARED) continue;
     else if (count >= 4 && share >= 0.6) template[mark] = 2;
-    else if (count >= 5 && share >= 0.3) template[mark] = 1;
+    else if (count >= 5 && share >= 0.2) template[mark] = 1;
   }
   return template;
 }
 
-/**
- * The places, among the marks, of the blocks that are not the page's own. A run of repeated blocks goes if it opens or
- * closes the page, or holds a sentence that most pages have or a phrase that nearly all have. Short labels amid the
- * text, such as a reference page's "Parameters", stay.
- */
+/** Whether a run of repeated blocks is the site's and not the page's. */
+function isFurniture(run: number[], template: Template, atEdge: boolean, underHeading: boolean): boolean {
+  const having = (kind: number, spread: number): number[] =>
+    run.filter((mark) => (mark & KIND_BITS) === kind && (template[mark] ?? 0) >= spread);
+  const links = having(Kind.link, 1).length;
+  // Paragraphs that open the page's text are its text, as in the versions of one manual.
+  if (underHeading && links === 0 && having(Kind.sentence, 1).length >= 2) return false;
+  if (having(Kind.sentence, 3).length > 0 || having(Kind.phrase, 3).some((mark) => !(mark & DECLARED))) return true;
+  if (links > 0 && (atEdge || run.length > 1)) return true;
+  return atEdge && run.some((mark) => (template[mark] ?? 0) >= 2);
+}
+
+/** The places, among the marks, of the blocks that are not the page's own. Labels such as "Parameters" stay. */
 function repeatedBlocks(marks: Uint32Array, template: Template): number[] {
   const places: number[] = [];
-  for (let start = TITLE_MARKS; start < marks.length; start++) {
-    let end = start;
-    let telling = false;
-    for (let mark = marks[end] ?? 0; end < marks.length && template[mark]; mark = marks[++end] ?? 0) {
-      const spread = template[mark] ?? 0;
-      telling ||= (spread >= 2 && (mark & SENTENCE) !== 0) || (spread === 3 && (mark & (PHRASE | HEADING)) === PHRASE);
-    }
-    if (!telling && start > TITLE_MARKS && end < marks.length) {
-      start = end;
-      continue;
-    }
+  for (let start = TITLE_MARKS, end = start; start < marks.length; start = ++end) {
+    while (end < marks.length && template[marks[end] as number]) end++;
+    if (end === start) continue;
+    const run = [...marks.subarray(start, end)];
+    const opensText = (mark = 0): boolean => (mark & (KIND_BITS | DECLARED)) === (Kind.pageHeading | DECLARED);
+    const underHeading = (start > TITLE_MARKS && opensText(marks[start - 1])) || run.some(opensText);
+    if (!isFurniture(run, template, start === TITLE_MARKS || end === marks.length, underHeading)) continue;
     // A heading that closes the run belongs to the page's own text after it.
-    const keepsHeading =
-      end < marks.length && end > start && ((marks[end - 1] ?? 0) & ~(marks[end] ?? 0) & HEADING) !== 0;
-    for (let place = start; place < end - Number(keepsHeading); place++) places.push(place);
-    start = end;
+    const keepsHeading = end < marks.length && isHeading(marks[end - 1]) && !isHeading(marks[end]);
+    // So does plain text at either end that only some pages share.
+    const isShared = (mark: number): boolean => (template[mark] ?? 0) > 1 || (mark & KIND_BITS) >= Kind.link;
+    const first = start === TITLE_MARKS ? start : start + run.findIndex(isShared);
+    const last = end === marks.length ? end - 1 : start + run.findLastIndex(isShared) - Number(keepsHeading);
+    for (let place = first; place <= last; place++) places.push(place);
   }
   return places;
 }
@@ -89,7 +112,7 @@ function ownText(marks: Uint32Array, repeated: readonly number[]): number[] {
   const skipped = new Set(repeated);
   const own: number[] = [];
   marks.forEach((mark, place) => {
-    if (place >= TITLE_MARKS && !(mark & HEADING) && !skipped.has(place)) own.push(mark);
+    if (place >= TITLE_MARKS && !isHeading(mark) && !skipped.has(place)) own.push(mark);
   });
   return own;
 }

@@ -9,6 +9,8 @@ export interface Block {
   anchor?: string;
   /** Nearly all of the text is link text. */
   linked?: boolean;
+  /** The page's markup says that this is its content, as `<main>` and `<article>` do. */
+  declared?: boolean;
 }
 
 export interface Link {

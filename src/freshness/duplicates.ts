@@ -2,7 +2,7 @@
 import { withoutQuery } from "../site/url.js";
 import type { UrlRecord } from "./record.js";
 
-type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared" | "titleHash">;
+type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared" | "titleHash" | "leadHash">;
 
 export interface Duplicate<Page> {
   of: Page;
@@ -52,7 +52,12 @@ function believable<Page extends Copy>(target: Page, claimants: Page[], isHome: 
     (contents >= MANY_CLAIMANTS && (isHome || contents > Math.max(sitePages / 2, 2 * MANY_CLAIMANTS)))
   )
     return [];
+  const unlike = claimants.filter(({ leadHash }) => leadHash !== target.leadHash);
+  const folder = `${aliasOf(withoutQuery(target.url))}/`;
+  const chapters = unlike.filter(({ url, titleHash }) => url.startsWith(folder) && titleHash !== target.titleHash);
+  const manyUnlike = new Set(unlike.map(({ leadHash }) => leadHash)).size >= MANY_CLAIMANTS || chapters.length > 1;
   return claimants.filter((page) => {
+    if (manyUnlike && page.leadHash !== target.leadHash) return false;
     // RFC 6596 §3: the target must hold the page's content, and page 1 does not hold page 2's.
     if (LATER_PAGE.test(page.url) && !LATER_PAGE.test(target.url)) return false;
     const sameTitle = page.titleHash === target.titleHash;

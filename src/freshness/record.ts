@@ -35,6 +35,8 @@ export interface Traits {
   /** "typical": an HTML page with text of its own. "shell": scripts and no text. */
   form: "typical" | "shell" | "other" | null;
   titleHash: number | null;
+  /** Of its longest paragraph, which the versions of one page share. */
+  leadHash: number | null;
   /** Equal for pages that differ only in numbers and dates. */
   gist: number | null;
   /** Stands for the repeated blocks that were cut from it. Null unless it is HTML. */
@@ -150,6 +152,7 @@ export function newRecord(id: number, url: string): UrlRecord {
     finds: 0,
     form: null,
     titleHash: null,
+    leadHash: null,
     gist: null,
     trimmed: null,
     fingerprint: null,

@@ -53,6 +53,7 @@ export const MIGRATIONS: readonly string[] = [
     finds INTEGER NOT NULL,
     form TEXT,
     title_hash INTEGER,
+    lead_hash INTEGER,
     gist INTEGER,
     trimmed INTEGER,
     fingerprint TEXT,

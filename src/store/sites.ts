@@ -29,8 +29,8 @@ export interface SiteMemory {
   templateStale?: boolean;
   /** Pages may have been trimmed by another template than this one. */
   trimStale?: boolean;
-  /** The exact gist of the page that the site gives, as a 200, for a URL that does not exist. */
-  notFound?: string;
+  /** The page that the site gives, as a 200 or at the end of a redirect, for a URL that does not exist. */
+  notFound?: { exact: string; byRedirect: boolean };
   /** The last complete run rendered its pages in a browser. */
   rendered?: boolean;
   lastFull?: LastFullRun;

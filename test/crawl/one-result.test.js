@@ -101,3 +101,51 @@ test("a site of empty shells gets a message that names the setting", async (t) =
   const { crawl } = await setUp(t, { "/": '<title>App</title><div id="root"></div><script src="/app.js"></script>' });
   assert.match((await crawl()).message, /render: true/);
 });
+
+test("short pages about not finding things stay, also where a part of the URL is ignored", async (t) => {
+  const routes = homeOf({
+    "/faq?v=2": page("FAQ", "If you cannot find the printer, restart it."),
+    "/questions/12/disk": page("Disk", "My disk is not found."),
+    "/printer": page("Printer not found", "Check the cable."),
+    "/product?id=1": page("Shop", "A kettle."),
+    "/product?id=2": null,
+  });
+  const { site, crawl, indexed } = await setUp(t, routes);
+  site.everything = ({ url }) => {
+    const known = routes[url] ?? routes[url.replace(/^\/faq.*/, "/faq?v=2").replace(/(?<=\/12\/).*/, "disk")];
+    return (
+      known ?? (url.startsWith("/product") ? page("Shop", `We could not find that. Request ${Math.random()}`) : 404)
+    );
+  };
+  await crawl();
+  assert.deepEqual(await indexed(), ["/", "/faq?v=2", "/printer", "/product?id=1", "/questions/12/disk"]);
+});
+
+test("different pages that name one canonical stay, while versions of one page do not", async (t) => {
+  const versions = paths(3, "/shirt?colour=").map((path) => [
+    path,
+    page("Shirt", `A fine cotton shirt.</p><p>${path.at(-1)}`, [], canonical("/shirt")),
+  ]);
+  const products = paths(3, "/product?id=").map((path) => [
+    path,
+    page("Shop", `About ${path}.`, [], canonical("/product")),
+  ]);
+  const chapters = ["/guide/a", "/guide/b"].map((path) => [
+    path,
+    page(path, `About ${path}.`, [], canonical("/guide/")),
+  ]);
+  const targets = {
+    "/shirt": page("Shirt", "A fine cotton shirt."),
+    "/product": page("Shop", "Choose."),
+    "/guide/": page("Guide", "Read on."),
+  };
+  const { crawl, indexed } = await setUp(
+    t,
+    homeOf({ ...targets, ...Object.fromEntries([...versions, ...products, ...chapters]) }),
+  );
+  await crawl();
+  assert.deepEqual(
+    await indexed(),
+    ["/", ...Object.keys(targets), ...[...products, ...chapters].map(([path]) => path)].sort(),
+  );
+});

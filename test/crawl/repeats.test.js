@@ -63,3 +63,18 @@ test("pages that keep their frame and lose their text are held", async (t) => {
   site.routes = framed(() => "");
   assert.deepEqual([(await crawl()).held, await find("p3x")], [21, ["/p3"]]);
 });
+
+test("text that only some pages share stays, and so does a footer's sentence on the page that is about it", async (t) => {
+  const address = "<p>Visit us at the old mill by the river, any weekday.</p>";
+  const body = (index) =>
+    `<title>T${index}</title><h1>H${index}</h1>${index === 0 ? address : ""}<p>Own ${index}.</p>${index > 6 ? "<p>Recalled: this product contains undeclared peanuts.</p>" : ""}${address}`;
+  const routes = Object.fromEntries(paths(12).map((path, index) => [path, body(index)]));
+  const { crawl, find } = await setUp(t, {
+    ...routes,
+    "/": `<nav>${paths(12)
+      .map((href) => `<a href="${href}">go</a>`)
+      .join("")}</nav>`,
+  });
+  await crawl();
+  assert.deepEqual([await find("mill"), (await find("peanuts")).length], [["/p0"], 5]);
+});

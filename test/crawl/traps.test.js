@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { page, paths, setUp, tally } from "../support/site.js";
 
@@ -21,6 +22,10 @@ const TRAPS = {
   "endless series": [
     "/list?page=1",
     ({ search }) => page(`Page ${search.slice(6)}`, "Nothing here.", [`?page=${Number(search.slice(6)) + 1}`]),
+  ],
+  "endless copies": [
+    "/copy?token=a",
+    () => page("Copy", "Same.", [`?token=${randomUUID()}`, `?token=${randomUUID()}`]),
   ],
   "repeating path": ["/deep/", ({ pathname }) => page(pathname, "Deeper.", ["more/and/"])],
   "facet combinations": [
@@ -71,4 +76,40 @@ test("a long listing, a chain of numbered pages and years of archives are no tra
   };
   const report = await crawl();
   assert.deepEqual([report.added, report.traps], [1 + 600 + 300 + 100, undefined]);
+});
+
+test("ids that look like dates, tables of numbers and archives with gaps are no traps", async (t) => {
+  const { site, crawl } = await setUp(t, {
+    "/": page("Home", "home", ["/item/210001", "/draw?no=1", "/rain/2020-01"]),
+  });
+  site.everything = ({ url }) => {
+    const [number, month] = url.match(/\d+/g)?.map(Number) ?? [];
+    if (url.startsWith("/item")) return page("Item", `Made of alloy${number}.`, number < 210020 ? [number + 1] : []);
+    if (url.startsWith("/draw"))
+      return page("Draw", `${number * 7919} wins.`, number < 150 ? [`?no=${number + 1}`] : []);
+    if (url.startsWith("/rain"))
+      return page(
+        "Rain",
+        `${number + month / 100} mm`,
+        number < 2026 ? [monthAfter(number, month, number === 2022 ? 24 : 1)] : [],
+      );
+    return site.routes[url] ?? 404;
+  };
+  const report = await crawl();
+  assert.deepEqual([report.added, report.traps], [1 + 20 + 150 + 50, undefined]);
+});
+
+test("filters written as path segments end too", async (t) => {
+  const filters = ["red", "blue", "large", "small", "wool", "silk", "new", "sale"];
+  const { site, crawl } = await setUp(t, { "/": page("Home", "home", ["/shop/"]) });
+  site.everything = ({ url }) =>
+    url.startsWith("/shop/")
+      ? page(
+          "Shop",
+          url,
+          filters.filter((name) => !url.includes(name)).map((name) => `${name}/`),
+        )
+      : (site.routes[url] ?? 404);
+  const { traps, requests } = await crawl();
+  assert.deepEqual([traps[0].exclude, requests < 600], ["/shop/*/*/*", true]);
 });

@@ -34,6 +34,7 @@ export async function startOpenSearch() {
     "transport.port": await freePort(),
     "path.data": join(folder, "data"),
     "path.logs": join(folder, "logs"),
+    "cluster.max_shards_per_node": 5_000,
     "cluster.routing.allocation.disk.threshold_enabled": false,
   };
   writeFileSync(join(config, "opensearch.yml"), JSON.stringify(settings));

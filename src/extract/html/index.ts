@@ -6,6 +6,7 @@ import { selectMainText } from "./main-text.js";
 import { Metadata } from "./metadata.js";
 import { isLinked, type Line, type Outline } from "./outline.js";
 import { Reader, type ReadOptions } from "./reader.js";
+import { ARTICLE, CHOSEN, MAIN } from "./roles.js";
 import { applySelectors, type Selectors } from "./selectors.js";
 import { isSignInPage } from "./sign-in.js";
 import { ownTitle } from "./title.js";
@@ -16,6 +17,8 @@ const PLACEHOLDER = /^(?:loading\b.{0,30}|.{0,30}(?:…|\.\.\.))$/i;
 const LINK_TEXT_CHARS = 300;
 /** Low enough that a tag named in a listing's title counts for less than the word in an article's text. */
 const LISTING_BOOST = 0.01;
+
+const CONTENT = CHOSEN | MAIN | ARTICLE;
 
 export interface HtmlOptions {
   contentType?: string | undefined;
@@ -44,7 +47,13 @@ export function extractHtml(bytes: Uint8Array, options: HtmlOptions = {}): Extra
 
   const { kept } = selection;
   const { text } = outline;
-  const blocks = outline.lines.filter((_, index) => kept[index]).map((line) => blockOf(line, text));
+  const declared = new Uint8Array(outline.lines.length);
+  for (const { roles, within, first, end } of outline.regions)
+    if (roles & CONTENT && !(within & CONTENT)) declared.fill(1, first, end);
+  const blocks: Block[] = [];
+  outline.lines.forEach((line, index) => {
+    if (kept[index]) blocks.push(blockOf(line, text, declared[index] === 1));
+  });
   const links = outline.links.map(({ href, start, end, alt, line }) => ({
     href,
     text: end === start ? alt : kept[line] ? text.slice(start, Math.min(end, start + LINK_TEXT_CHARS)).trim() : "",
@@ -70,8 +79,9 @@ function read(source: string, isXhtml: boolean, metadata = new Metadata(), optio
   return reader.finish();
 }
 
-function blockOf(line: Line, text: string): Block {
+function blockOf(line: Line, text: string, declared: boolean): Block {
   const block: Block = { text: text.slice(line.start, line.end) };
+  if (declared) block.declared = true;
   const linked = isLinked(line);
   if (line.level > 0) block.level = line.level;
   // A table of contents set as a definition list defines nothing.
