@@ -1,6 +1,6 @@
 // What the admin reads. Every query walks an index from a cursor and stops at a limit, so none grows with the site.
 import type { Change } from "./logs.js";
-import type { Sql } from "./sql.js";
+import type { Sql, SqlValue } from "./sql.js";
 
 /** Why a URL is not in the index, in one word. A query uses the index only if it spells this the same. */
 const CAUSE = `CASE
@@ -52,16 +52,27 @@ export function urlsLeftOut(sql: Sql, siteId: number, cause: Cause, afterId: num
   return sql.all<ListedUrl>(`${LISTED} ${WITH_CAUSE} AND id > ? ORDER BY id LIMIT ?`, siteId, cause, afterId, limit);
 }
 
-/** Stops counting at `most`. */
-export async function countLeftOut(sql: Sql, siteId: number, cause: Cause, most: number): Promise<number> {
-  const select = `SELECT count(*) AS count FROM (SELECT 1 ${WITH_CAUSE} LIMIT ?) AS counted`;
-  return (await sql.all<{ count: number }>(select, siteId, cause, most))[0]?.count ?? 0;
+/** Counting stops here. */
+export const MOST_COUNTED = 10_000;
+
+async function countSome(sql: Sql, rows: string, ...params: SqlValue[]): Promise<number> {
+  const select = `SELECT count(*) AS count FROM (SELECT 1 ${rows} LIMIT ${MOST_COUNTED}) AS counted`;
+  return (await sql.all<{ count: number }>(select, ...params))[0]?.count ?? 0;
+}
+
+export function countLeftOut(sql: Sql, siteId: number, cause: Cause): Promise<number> {
+  return countSome(sql, WITH_CAUSE, siteId, cause);
+}
+
+const HELD = "FROM urls INDEXED BY urls_held WHERE site_id = ? AND hold IS NOT NULL AND document_id = id";
+
+export function countHeldPages(sql: Sql, siteId: number): Promise<number> {
+  return countSome(sql, HELD, siteId);
 }
 
 export function heldPages(sql: Sql, siteId: number, afterId: number, limit: number) {
   return sql.all<ListedUrl & { hold: string; heldSince: number }>(
-    `${LISTED}, hold, held_since AS "heldSince" FROM urls INDEXED BY urls_held
-     WHERE site_id = ? AND hold IS NOT NULL AND document_id = id AND id > ? ORDER BY id LIMIT ?`,
+    `${LISTED}, hold, held_since AS "heldSince" ${HELD} AND id > ? ORDER BY id LIMIT ?`,
     siteId,
     afterId,
     limit,
@@ -108,7 +119,7 @@ export function indexedPages(sql: Sql, siteId: number, afterUrl: string, limit: 
 
 export async function urlNames(sql: Sql, siteId: number, ids: readonly number[]): Promise<Map<number, string>> {
   const rows = await sql.all<{ id: number; url: string }>(
-    "SELECT id, url FROM urls WHERE site_id = ? AND id IN (SELECT value FROM json_each(?))",
+    "SELECT id, url FROM urls WHERE site_id = ? AND id IN (SELECT value FROM json_each(?)) ORDER BY id",
     siteId,
     JSON.stringify(ids),
   );
@@ -131,8 +142,9 @@ export function latestChanges(sql: Sql, siteId: number, limit: number) {
 /** Of the pages among these ids, decompressed. */
 export async function meanPageBytes(sql: Sql, siteId: number, ids: readonly number[]): Promise<number> {
   const [row] = await sql.all<{ mean: number | null }>(
-    `SELECT avg(size) AS mean FROM urls
-     WHERE site_id = ? AND id IN (SELECT value FROM json_each(?)) AND copy IS NOT NULL`,
+    // In the WHERE clause, the test of `copy` would draw SQLite to the index of every copy.
+    `SELECT avg(CASE WHEN copy IS NOT NULL THEN size END) AS mean FROM urls
+     WHERE site_id = ? AND id IN (SELECT value FROM json_each(?))`,
     siteId,
     JSON.stringify(ids),
   );

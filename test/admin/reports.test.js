@@ -99,7 +99,11 @@ test("no report's query scans or sorts a site's rows", async (t) => {
   const database = scratchDatabase();
   t.after(database.close);
   const sql = { all: (query, ...params) => database.all(`EXPLAIN QUERY PLAN ${query}`, ...params) };
+  const planOf = (read) => new Promise((resolve) => read({ all: (...query) => resolve(sql.all(...query)) ?? [] }));
   for (const [plan, index] of [
+    [planOf((spy) => reports.meanPageBytes(spy, 1, [1])), "(site_id=? AND id=?)"],
+    [planOf((spy) => reports.urlNames(spy, 1, [1])), "(site_id=? AND id=?)"],
+    [planOf((spy) => reports.countLeftOut(spy, 1, "dead")), "urls_by_cause (site_id=? AND <expr>=?)"],
     [reports.urlsLeftOut(sql, 1, "dead", 0, 9), "urls_by_cause (site_id=? AND <expr>=? AND id>?)"],
     [reports.heldPages(sql, 1, 0, 9), "urls_held (site_id=? AND id>?)"],
     [reports.notifiedUrls(sql, 1, 0, 9), "urls_notified (site_id=? AND id>?)"],
@@ -109,6 +113,6 @@ test("no report's query scans or sorts a site's rows", async (t) => {
     [reports.latestChanges(sql, 1, 9), "(rowid>?)"],
   ]) {
     const steps = column(await plan, "detail").join("\n");
-    assert.ok(steps.includes(index) && !/SCAN|TEMP B-TREE/.test(steps), steps);
+    assert.ok(steps.includes(index) && !/SCAN (?!json_each|counted)|TEMP B-TREE/.test(steps), steps);
   }
 });

@@ -52,8 +52,7 @@ export const overview = z.object({
   private: z.boolean(),
   readOnly: described(z.boolean(), "A settings file describes it."),
   pages: described(count, "Searchable pages."),
-  held: count,
-  queued: described(count, "Notified URLs that are waiting."),
+  held: described(count, "Pages whose removal is held, counted up to 10,000."),
   freshAsOf: described(time, "When the latest complete full run began."),
   next: z.array(z.object({ mode: text, at: time, reason: text })),
   crawling: z.boolean(),
@@ -110,7 +109,7 @@ export const table = z.object({
   next: described(z.nullable(text), 'Pass it as "after" to go on. Null at the end.'),
 });
 
-export const causes = z.array(z.object({ cause: text, count, more: described(z.boolean(), "Counting stopped.") }));
+export const causes = z.array(z.object({ cause: text, count }));
 
 export const examination = z.object({
   message: text,

@@ -25,7 +25,6 @@ export interface ReportOptions {
   limit?: number;
 }
 
-const COUNTED_URLS = 10_000;
 const PREVIEWED_CHANGES = 200;
 const PREVIEW_ORDER = ["removed", "added", "updated", "held"];
 const CSV_ROWS_AT_ONCE = 200;
@@ -191,14 +190,11 @@ export class Admin {
     return { message, pages, pagesAgain, bytes, bytesAgain, requests };
   }
 
-  /** How many URLs each cause keeps out of the index. */
-  async causes(name: string): Promise<{ cause: Cause; count: number; more: boolean }[]> {
+  /** How many URLs each cause keeps out of the index, up to 10,000. */
+  async causes(name: string): Promise<{ cause: Cause; count: number }[]> {
     const siteId = await this.#id(name);
     const counts = await Promise.all(
-      CAUSES.map(async (cause) => {
-        const count = await countLeftOut(this.#parts.store.sql, siteId, cause, COUNTED_URLS + 1);
-        return { cause, count: Math.min(count, COUNTED_URLS), more: count > COUNTED_URLS };
-      }),
+      CAUSES.map(async (cause) => ({ cause, count: await countLeftOut(this.#parts.store.sql, siteId, cause) })),
     );
     return counts.filter(({ count }) => count > 0);
   }

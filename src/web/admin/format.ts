@@ -6,6 +6,11 @@ export const number = (value: number): string => value.toLocaleString("en");
 
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** The server stops counting rows here. */
+const MOST_COUNTED = 10_000;
+
+export const tallied = (count: number): string => `${number(count)}${count >= MOST_COUNTED ? "+" : ""}`;
+
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 const rounded = (value: number): string => number(Number(value.toFixed(value < 10 ? 1 : 0)));

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { LoggedRun, Overview } from "../../server/admin/schemas.js";
 import { siteUrl, useData } from "./api.js";
 import { Chart, type Series } from "./chart.js";
-import { bytes, changesOf, counted, duration, modeName, number, sentence, toneOf } from "./format.js";
+import { bytes, changesOf, counted, duration, modeName, number, sentence, tallied, toneOf } from "./format.js";
 import { Await, Badge, Button, Card, Empty, Facts, Rows, type SiteProps, Time, UrlLink } from "./parts.js";
 import { hrefOf } from "./route.js";
 
@@ -98,7 +98,7 @@ function Attention({ site: { name, held, lastRun, crawling, pages } }: { site: O
   if (held > 0) {
     return (
       <p class="notice warn">
-        The removal of {counted(held, "page")} is held, since so large a loss is often a fault of the site.{" "}
+        Removals are held ({tallied(held)}), since so large a loss is often a fault of the site.{" "}
         <a href={link("held")}>Review them</a>
       </p>
     );

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Causes, Examination, RunReport } from "../../server/admin/schemas.js";
 import { call, siteUrl, useAction, useData } from "./api.js";
-import { bytes, counted, number, sentence } from "./format.js";
+import { bytes, sentence, tallied } from "./format.js";
 import type { SiteProps } from "./parts.js";
 import { Ask, Button, Field, Links, Outcome } from "./parts.js";
 import { type ReportProps, ReportTable } from "./report-table.js";
@@ -28,7 +28,7 @@ function Held(props: Props) {
       <Outcome action={action} />
       {asking && (
         <Ask
-          title={`Approve the loss of ${counted(site.held, "page")}?`}
+          title={`Approve every held removal (${tallied(site.held)})?`}
           verb="Approve"
           danger
           onClose={() => setAsking(false)}
@@ -45,8 +45,8 @@ function NotIndexed(props: Props) {
   const { site, report, cause } = props;
   const { data = [] } = useData<Causes>(siteUrl(site.name, "/causes"), site.lastRun?.startedAt);
   const href = (cause?: string) => hrefOf({ site: site.name, page: "reports", report, cause });
-  const links = data.map(({ cause: each, count, more }): [string, string, boolean] => {
-    return [href(each), `${sentence(each)} ${number(count)}${more ? "+" : ""}`, each === cause];
+  const links = data.map(({ cause: each, count }): [string, string, boolean] => {
+    return [href(each), `${sentence(each)} ${tallied(count)}`, each === cause];
   });
   return (
     <ReportTable {...props} key={cause}>
@@ -198,7 +198,7 @@ export function Reports({ site, place, reload }: SiteProps & { place: Place }) {
         look="side"
         links={REPORTS.map(({ report, title }) => [
           hrefOf({ site: site.name, page: "reports", report }),
-          report === "held" && site.held > 0 ? `${title} (${number(site.held)})` : title,
+          report === "held" && site.held > 0 ? `${title} (${tallied(site.held)})` : title,
           report === open.report,
         ])}
       />
