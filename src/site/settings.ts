@@ -1,4 +1,3 @@
-import { scheduleFields } from "./schedule-settings.js";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
@@ -6,6 +5,7 @@ import { UsageError } from "../errors.js";
 import { accessFields } from "./access-settings.js";
 import { type ExtractSettings, extractSchema } from "./extract-settings.js";
 import { amount, flag, group, listOf, originOrAny, pattern, url, wholeNumber } from "./fields.js";
+import { scheduleFields } from "./schedule-settings.js";
 import { type SearchSettings, searchSchema } from "./search-settings.js";
 
 const reindexSchema = group({
