@@ -8,9 +8,9 @@ import type { Run } from "./context.js";
 import { describeObstacle, type Entrance, enter, enterStored } from "./entrance.js";
 import { updateInlinks } from "./inlinks.js";
 import type { Conclusion, Job, Tools } from "./job.js";
+import { Lane } from "./lane.js";
 import { settleLosses } from "./losses.js";
 import { learnNotFound } from "./not-found.js";
-import { openLane } from "./notified.js";
 import { listRoots } from "./plugins/roots.js";
 import { applyScope } from "./reach.js";
 import { reconcile } from "./reconcile.js";
@@ -85,8 +85,11 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
   if (signal.aborted) return STOPPED;
   const obstacles = entrance.obstacles.map(describeObstacle);
   if (mode !== "none") obstacles.push(...(await listRoots(run)));
+  // Notifications are taken throughout, except while the run decides what to remove.
+  const lane = dryRun || mode === "none" || entrance.starts.length === 0 ? null : new Lane(run, bell);
+  const withLane = (work: () => Promise<unknown>): Promise<unknown> => (lane ? lane.during(work) : work());
   if (entrance.observed.size > 0) {
-    await Promise.all([readSitemaps(run), run.isFirst && learnNotFound(run, entrance.observed)]);
+    await withLane(() => Promise.all([readSitemaps(run), run.isFirst && learnNotFound(run, entrance.observed)]));
   }
   const outcome = outcomeOfObstacles(entrance, sitePages);
 
@@ -98,13 +101,10 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
   // A listener's fault must not end the run, or its process.
   const ticker = setInterval(() => showProgress().catch(() => clearInterval(ticker)), PROGRESS_MS);
   try {
-    const lane = dryRun || mode === "none" || entrance.starts.length === 0 ? null : openLane(run, bell);
-    try {
+    await withLane(async () => {
       if (mode === "adaptive") await revisit(run, walk);
       await lookAgain(run, walk, sitePages);
-    } finally {
-      await lane?.close();
-    }
+    });
     if (walk.halted) obstacles.push(walk.halted);
     if (run.plugins.broken) obstacles.push(`The run was cut short: ${run.plugins.broken}.`);
     const complete = obstacles.length === 0;
@@ -113,7 +113,7 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
     const linked = await settleLosses(run, { complete, sweeps: complete && mode === "full", sitePages });
     if (!run.plugins.broken) await reconcile(run);
     if (run.ledger.tally.added + run.ledger.tally.updated > LARGE_RUN_PAGES) run.pool.rest();
-    await updateInlinks(run, linked);
+    await withLane(() => updateInlinks(run, linked));
     if (signal.aborted) return STOPPED;
   } finally {
     clearInterval(ticker);

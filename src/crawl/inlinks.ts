@@ -70,6 +70,7 @@ async function wordingsOf({ session }: Workspace, tallies: readonly Tally[]): Pr
 export async function updateInlinks(space: Workspace, { order, depths }: Reach): Promise<void> {
   const { ledger, pages, signal } = space;
   if (!ledger.memory.inlinksStale) return;
+  const { linkWrites } = ledger;
   await ledger.flush();
   // A record's hash is "what it was made from, what it came to", so that neither is worked out or written needlessly.
   const origin = ({ node, count, stamp }: Tally): string => `${depths[node.id]}.${count}.${stamp.toString(36)} `;
@@ -79,6 +80,7 @@ export async function updateInlinks(space: Workspace, { order, depths }: Reach):
     const wordings = await wordingsOf(space, tallies);
     for (const [index, tally] of tallies.entries()) {
       const { node, count } = tally;
+      if (!node.indexed) continue;
       const inlinks = { id: node.id, depth: depths[node.id] ?? 0, count, texts: wordings[index] ?? [] };
       const result = digest(`${inlinks.depth} ${count} ${inlinks.texts.join("\n")}`).slice(0, 8);
       if (!node.inlinksHash?.endsWith(result)) ledger.inlinks(inlinks);
@@ -87,7 +89,8 @@ export async function updateInlinks(space: Workspace, { order, depths }: Reach):
       if (backlog) await backlog;
     }
   }
-  if (!signal.aborted) ledger.memory.inlinksStale = false;
+  // A notification may have changed links meanwhile.
+  if (!signal.aborted && ledger.linkWrites === linkWrites) ledger.memory.inlinksStale = false;
 }
 
 /** Tells a new index all that is stored of the pages' in-links. */

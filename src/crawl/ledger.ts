@@ -40,6 +40,8 @@ export class Ledger {
   /** Saved with the next batch whenever they have changed. */
   readonly memory: SiteMemory;
   private: boolean;
+  /** Counts the writes that bear on in-links. */
+  linkWrites = 0;
   /** What has been committed. */
   readonly tally: Tally = { added: 0, updated: 0, removed: 0, errors: 0 };
   readonly #session: Session;
@@ -78,12 +80,12 @@ export class Ledger {
   }
 
   outlinks(outlinks: Outlinks): void {
-    this.memory.inlinksStale = true;
+    this.#outdateInlinks();
     this.#note(outlinks.targets.length).outlinks.set(outlinks.id, outlinks);
   }
 
   document(document: Indexable | null, change: Change): void {
-    this.memory.inlinksStale = true;
+    this.#outdateInlinks();
     const pending = this.#note(0);
     pending.documents.set(change.id, document);
     pending.changes.push(change);
@@ -127,6 +129,11 @@ export class Ledger {
       this.#committing.catch(this.#listener.failed);
     }
     return this.#committing;
+  }
+
+  #outdateInlinks(): void {
+    this.memory.inlinksStale = true;
+    this.linkWrites++;
   }
 
   #note(bytes: number): Pending {

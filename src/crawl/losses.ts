@@ -123,7 +123,7 @@ function rule(run: Run, { copies, suspect, unlinked, isLinked }: Findings, endin
   let standing = 0;
   for (const node of copies.filter(({ copy }) => copy)) {
     const examined = node.source === "site" || unlinked.has(node);
-    if (suspect.has(node)) {
+    if (suspect.has(node) && !unlinked.has(node)) {
       const cause = node.staged === EMPTY ? "it has turned empty" : "it now shows the same as many other pages";
       if (examined) losses.push(lossOf(node, "replaced", node.staged ? cause : node.reason));
       else if (!node.hold) pages.hold(node, "replaced", cause, run.startedAt);

@@ -15,7 +15,6 @@ import { exclusionOf } from "./reach.js";
 import { reconcileSome } from "./reconcile.js";
 import { learnFrom } from "./revisit.js";
 
-const BATCH = 200;
 /** So few pages cannot trip the guard, so their edits are believed at once. */
 const SMALL_BATCH = 10;
 /** New pages beyond this many for one batch wait for the next run. */
@@ -87,11 +86,9 @@ class Round {
   }
 }
 
-/** Works through one batch of the queue. False when nothing was due. */
-export async function takeNotices(run: Run): Promise<boolean> {
-  const { graph, pages, ledger, session, settings, signal } = run;
-  const notices = await session.dueNotices(run.now(), BATCH);
-  if (notices.length === 0) return false;
+/** Works through one batch of the queue. */
+export async function takeNotices(run: Run, notices: readonly Notice[]): Promise<void> {
+  const { graph, pages, ledger, settings, signal } = run;
   ledger.hurry();
   await graph.fetchUrls(notices.map(({ url }) => url));
   const round = new Round(run, notices.length <= SMALL_BATCH);
@@ -113,7 +110,7 @@ export async function takeNotices(run: Run): Promise<boolean> {
     // What has been fetched need not wait for what it links to.
     if (level.length > 0) void ledger.flush();
   }
-  if (signal.aborted) return false;
+  if (signal.aborted) return;
 
   const touched = [...round.touched];
   settleSome(run, touched);
@@ -124,36 +121,4 @@ export async function takeNotices(run: Run): Promise<boolean> {
     ledger.notice({ ...notice, retryAt: failed ? retryAt(notice, run.now()) : null });
   }
   await ledger.flush();
-  return true;
-}
-
-/** A notification from another process waits this long at most. Each look is one indexed read. */
-const POLL_MS = 20;
-
-/** Takes notifications while a run does its other work: at once from this process, and by polling from others. */
-export function openLane(run: Run, bell: EventTarget): { close(): Promise<void> } {
-  let open = true;
-  let wake = (): void => {};
-  const ring = (): void => wake();
-  bell.addEventListener(run.settings.name, ring);
-  const timer = setInterval(ring, POLL_MS);
-  const working = (async (): Promise<void> => {
-    while (open && !run.signal.aborted) {
-      const rung = new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-      if (!(await takeNotices(run))) await rung;
-    }
-  })();
-  // A failure here is the store's, which stops the run by itself; `close` then reports it.
-  working.catch(ring);
-  return {
-    close() {
-      open = false;
-      clearInterval(timer);
-      bell.removeEventListener(run.settings.name, ring);
-      ring();
-      return working;
-    },
-  };
 }

@@ -1,5 +1,5 @@
 import type { Job, Tools } from "./job.js";
-import { takeNotices } from "./notified.js";
+import { Lane } from "./lane.js";
 import type { RunReport } from "./report.js";
 import { runOnline } from "./start-run.js";
 
@@ -9,10 +9,9 @@ const LONGEST_MS = 2_000;
 /** Takes the site's notifications when no run is there to take them. It loads only the records that it needs. */
 export function takeNotifications(tools: Tools, job: Job): Promise<RunReport> {
   return runOnline(tools, { ...job, brief: true }, "minimal", false, async (run) => {
-    const deadline = performance.now() + LONGEST_MS;
     await Promise.all(run.scope.origins.map((origin) => run.robots.load(origin)));
     await run.graph.fetchUrls(run.settings.startUrls);
-    while ((await takeNotices(run)) && performance.now() < deadline);
+    await new Lane(run, tools.bell).drain(LONGEST_MS);
     return { outcome: "complete", message: "The notified URLs were fetched." };
   });
 }

@@ -32,7 +32,7 @@ export class Trust {
   constructor(space: Workspace, fetcher: Pick<Fetcher, "fetch">) {
     this.#space = space;
     this.#fetcher = fetcher;
-    this.#interruptedAt = space.ledger.memory.interruptedAt;
+    this.#interruptedAt = space.ledger.memory.completeAt ? undefined : space.ledger.memory.interruptedAt;
     const standing = Object.entries(space.ledger.memory.distrusted ?? {});
     this.#distrusted = new Map(
       standing.filter(([, { lie, since }]) => lie !== "unstable-etag" || space.startedAt - since < ETAG_RETRIAL_MS),
@@ -89,7 +89,7 @@ export class Trust {
     const { graph, session, settings, signal } = this.#space;
     const onTrial = (node: Node): boolean => this.#distrustOf(node)?.lie === "always-304" && node.source === "site";
     const groups = new Map<string, Node[]>();
-    // A resumed run has nothing to learn from the pages that it downloaded before the interruption.
+    // A first crawl that is resumed does not ask again for the pages that it has just downloaded.
     const believed = this.#believed.filter(({ verifiedAt }) => (verifiedAt ?? 0) < (this.#interruptedAt ?? Infinity));
     for (const node of [...believed, ...graph.filter((other) => onTrial(other) && conditionalHeaders(other))]) {
       const group = this.#group(node);

@@ -39,7 +39,7 @@ export class Walk {
     for (const node of starts) this.enqueue(node);
     // When no start URL answers, the site is out, and only a source's documents can be had.
     const roots = run.graph.filter(({ listed, supplier }) => listed && (starts.length > 0 || supplier === "source"));
-    for (const node of roots.filter(({ progress }) => progress === "unseen")) {
+    for (const node of roots.filter((root) => root.progress === "unseen" || run.notified.has(root))) {
       node.distance = rootDepthOf(node);
       if (node.supplier) this.#admit(node, null);
       else node.progress = "visited";

@@ -34,7 +34,7 @@ describe("doctor", { concurrency: true }, () => {
     assert.deepEqual(byPath(report), {
       "/*": ["healthy"],
       "/static/*": ["healthy"],
-      "/always-*/*": ["faulty", "fault always-304", "fault last-modified-now"],
+      "/always-304/*": ["faulty", "fault always-304", "fault last-modified-now"],
       "/checking/*": ["healthy", "quirk last-modified-now"],
       "/equality/*": ["healthy", "quirk date-equality"],
       "/cms/*": ["faulty", "fault validators-ignored", "fault noisy-body"],

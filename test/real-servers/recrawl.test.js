@@ -93,7 +93,7 @@ for (const { name, program, gzipped, start } of SERVERS) {
       const again = await site.crawl();
       assert.deepEqual([again.updated, again.unchanged], [1, site.pages - 1]);
       assert.deepEqual(await site.find("miche"), [`${site.url}shaping.html`]);
-      assert.deepEqual(await site.find("boule"), []);
+      assert.deepEqual(await site.find('"boule"'), []);
     });
   });
 }

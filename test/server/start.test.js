@@ -33,7 +33,7 @@ test("started without a URL, it crawls the demo site, serves search and stops on
   }
   const origins = () => [...new Set(output.match(/http:\/\/127\.0\.0\.1:\d+/g))];
   const [demo, server] = await until(() => origins().length === 2 && origins());
-  await until(async () => /<\/form>\s*<p class="status">8 pages from/.test(await (await fetch(server)).text()));
+  await until(() => output.includes("8 added"));
 
   const { hits } = await (await fetch(`${server}/api/search?q=boule`)).json();
   assert.deepEqual(

@@ -108,6 +108,17 @@ test("in the middle of a run, a notification is searchable at once, and the run 
   assert.deepEqual([await find("newest"), await find("stale")], [["/p0"], []]);
 });
 
+test("a URL that hangs does not hold up later notifications", async (t) => {
+  const { site, freshdex, find } = await crawled(t, hub(2));
+  site.routes["/p0"] = () => undefined;
+  await freshdex.enqueue([`${site.url}p0`]);
+  await until(() => site.log.filter(({ path }) => path === "/p0").length > 1);
+  site.routes["/p1"] = page("Page 1", "Prompt.");
+  await freshdex.enqueue([`${site.url}p1`]);
+  await until(async () => (await find("prompt")).length === 1);
+  assert.equal(site.log.filter(({ path }) => path === "/p0").length, 2, "its first try has not even timed out");
+});
+
 test("notifications are coalesced, and retried until the page answers", async (t) => {
   const { keepFresh, site, freshdex, find, clock } = await crawled(t, hub(1));
   site.routes["/p0"] = 400;
