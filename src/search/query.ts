@@ -74,7 +74,8 @@ export function parseQuery(text: string): Query {
     (negated ? query.unwanted : query.wanted).push(...groups.map((words) => ({ words, quoted })));
     if (!negated) query.name.push(...wordsOf(piece, lexiconFor(DEFAULT_STEMMING)).map((word) => word.form));
     // Numbered names differ by their last digits: "item1" is not the start of "item10".
-    query.unfinished = !negated && index + piece.length === text.length && /[\p{L}\p{M}_]$/u.test(piece);
+    query.unfinished =
+      !negated && groups.length > 0 && index + piece.length === text.length && /[\p{L}\p{M}_]$/u.test(piece);
     negated = false;
   }
   // With nothing to exclude from, "-v" is a search for an option.
