@@ -16,7 +16,7 @@ const lastDayOf = (start: string): string => start + LAST_DAY.slice(start.length
 export function parseFilters(texts: readonly string[]): Filters {
   const filters = new Map<string, string[]>();
   for (const text of texts) {
-    const [, name, value] = /^\s*([^:]*[^:\s])\s*:\s*(\S.*)$/s.exec(text) ?? [];
+    const [, name, value] = /^([^:]*):(.*)$/s.exec(text)?.map((part) => part.trim()) ?? [];
     if (!name || !value)
       throw new UsageError(`filter: write NAME:VALUE, such as type:pdf, not ${JSON.stringify(text)}`);
     filters.set(name, [...(filters.get(name) ?? []), value]);

@@ -3,10 +3,10 @@
 import * as z from "zod/mini";
 import { UsageError } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
+import { parseFilters } from "../../search/filters.js";
 import type { Filters } from "../../search/types.js";
 import { checked } from "../api/input.js";
 import { about } from "../api/openapi.js";
-import { filtersOf } from "../api/search-routes.js";
 import { between, listOf, queryText } from "../api/search-schemas.js";
 
 const tag = z.string().check(z.maxLength(100));
@@ -35,6 +35,8 @@ export const algoliaRequest = z.looseObject({
 export type AlgoliaRequest = z.output<typeof algoliaRequest>;
 
 const TEXT_PARAMETERS = new Set(["query", "facetQuery", "highlightPreTag", "highlightPostTag"]);
+/** A template whose variable is empty writes "version:", which filters nothing. */
+const UNSET = /^(?:[^:]+:\s*)?$/;
 const UNSUPPORTED = ["filters", "numericFilters", "tagFilters"];
 
 /** In `params`, lists, numbers and flags are JSON, and strings are bare. */
@@ -57,13 +59,13 @@ export function completeRequest(given: AlgoliaRequest): AlgoliaRequest {
 /** The outer list is AND and an inner one OR. Freshdex joins one name's values by OR, and different names by AND. */
 export function filtersOfFacets(facetFilters: AlgoliaRequest["facetFilters"]): Filters {
   const groups = (typeof facetFilters === "string" ? [facetFilters] : facetFilters).map((group) =>
-    [group].flat().filter(Boolean),
+    [group].flat().filter((pair) => !UNSET.test(pair)),
   );
   const required = new Map<string, string>();
   for (const group of groups) {
     const refusal = (problem: string) => new UsageError(`facetFilters: ${JSON.stringify(group)} ${problem}.`);
     if (group.some((pair) => pair.indexOf(":") < 1)) throw refusal("must be written as NAME:VALUE");
-    for (const [name, values] of Object.entries(filtersOf(group))) {
+    for (const [name, values] of Object.entries(parseFilters(group))) {
       const negated = values.some((value) => value.startsWith("-"));
       if (values.length < group.length) throw refusal("joins different facets by OR, which is not supported");
       if (negated && values.length > 1) throw refusal("joins a negation by OR, which is not supported");
@@ -73,5 +75,5 @@ export function filtersOfFacets(facetFilters: AlgoliaRequest["facetFilters"]): F
       required.set(name, wanted);
     }
   }
-  return filtersOf(groups.flat());
+  return parseFilters(groups.flat());
 }

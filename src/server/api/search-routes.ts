@@ -1,18 +1,8 @@
-import type { Filters } from "../../search/types.js";
+import { parseFilters } from "../../search/filters.js";
 import { searcher } from "../access.js";
 import type { Services } from "../context.js";
 import type { Api } from "./api.js";
 import { searchQuery, searchReply, suggestQuery, suggestReply } from "./search-schemas.js";
-
-/** From NAME:VALUE pairs. A value may hold colons of its own. */
-export function filtersOf(pairs: readonly string[]): Filters {
-  const filters = new Map<string, string[]>();
-  for (const pair of pairs) {
-    const name = pair.slice(0, pair.indexOf(":"));
-    filters.set(name, [...(filters.get(name) ?? []), pair.slice(name.length + 1)]);
-  }
-  return Object.fromEntries(filters);
-}
 
 export function addSearchRoutes(api: Api, { backend }: Services): void {
   api.add({
@@ -25,7 +15,7 @@ export function addSearchRoutes(api: Api, { backend }: Services): void {
     reply: searchReply,
     async handle({ c, grant, query: { q, site: names, filter, facet, count, ...options } }) {
       const site = grant(names);
-      const filters = filter.length > 0 ? filtersOf(filter) : undefined;
+      const filters = filter.length > 0 ? parseFilters(filter) : undefined;
       const result = await backend.search(q, { ...options, site, filters, facets: facet });
       if (count && options.offset === 0 && options.limit > 0) {
         await backend.analytics.countQuery({ site, query: q, found: result.total > 0, typist: c.get("client") });

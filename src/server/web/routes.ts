@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { accepts } from "hono/accepts";
+import { parseFilters } from "../../search/filters.js";
 import type { SearchResult } from "../../search/types.js";
 import { requestOf, stateOf } from "../../web/view/state.js";
 import { localeOf, TRANSLATIONS } from "../../web/view/strings.js";
 import { permittedSites } from "../access.js";
 import { checked } from "../api/input.js";
-import { filtersOf } from "../api/search-routes.js";
 import { searchQuery } from "../api/search-schemas.js";
 import type { Backend } from "../backend.js";
 import type { App, Env, Exchange, Services } from "../context.js";
@@ -38,7 +38,7 @@ async function search(backend: Backend, params: URLSearchParams, site: string[])
   const request = requestOf(stateOf(params));
   if (!request) return undefined;
   const { q, filter, facet, count, ...options } = checked(searchQuery, request);
-  const result = await backend.search(q, { ...options, site, filters: filtersOf(filter), facets: facet });
+  const result = await backend.search(q, { ...options, site, filters: parseFilters(filter), facets: facet });
   if (options.offset === 0) await backend.analytics.countQuery({ site, query: q, found: result.total > 0 });
   return result;
 }
