@@ -73,5 +73,6 @@ export function gistOf(url: string, { title, blocks, language }: Content): Gist 
   const words = mayBeInSeries(url) && text.toLowerCase().match(/\d+(?:[.,:]\d+)+|[\p{L}\p{N}]+/gu);
   const rough = shortHash(words ? words.filter(isTelling).join(" ") : text) | 0;
   // Error pages show request ids and times.
-  return { rough, exact: digest(notFound ? withoutUrl(text, url).replace(/\S*\d\S*/g, "") : text), notFound };
+  const steady = notFound ? withoutUrl(text, url).replace(/(?<!\S)[^\s\d]*\d\S*/g, "") : text;
+  return { rough, exact: digest(steady), notFound };
 }

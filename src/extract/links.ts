@@ -72,7 +72,7 @@ export function resolveLinks(
 /** RFC 8288: `<URL>; rel="canonical"`, among other links. */
 export function canonicalInHeader(link: string | undefined): string | undefined {
   return [...(link ?? "").matchAll(/<([^<>]*)>([^<]*)/g)].find(([, , rest]) =>
-    /rel\s*=\s*"?[\w ]*\bcanonical\b/i.test(rest ?? ""),
+    /rel\s*=\s*(?!\s)"?[\w ]*\bcanonical\b/i.test(rest ?? ""),
   )?.[1];
 }
 

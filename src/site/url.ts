@@ -59,7 +59,7 @@ export function parseTypedUrl(typed: string, field: string): string {
   const text = typed.trim();
   const hasScheme = /^[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
   const plain = /^(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?:[:/]|$)/i.test(text);
-  const looksLikeHost = plain || /^[^\s/.:][^\s/]*[.:][^\s/.]+(?:[/?#]|$)/.test(text);
+  const looksLikeHost = plain || /^[^\s/.:][^\s/]*[.:][^\s/.:]+(?:[/?#]|$)/.test(text);
   const url = hasScheme || looksLikeHost ? URL.parse(hasScheme ? text : `http${plain ? "" : "s"}://${text}`) : null;
   if (url?.username || url?.password) {
     throw new UsageError(`${field}: leave the user name and password out of the URL, where they would be logged.`);
