@@ -66,9 +66,11 @@ async function absorbDownload(run: Run, node: Node, read: Read, believes: boolea
   const overruled = run.force || run.notified.has(node) || node.hold || node.staged || isStale(run, node);
   const download = { lastModified: headers["last-modified"], size: content?.size ?? 0 };
   const waived = differs && !overruled ? waiver(node, download, run.settings.reindex, run.now()) : null;
-  const template = run.ledger.memory.template ?? {};
   const edit =
-    differs && !waived && !believes && judgeEdit(await run.session.blocks(node.id, "copy"), content.blocks, template);
+    differs &&
+    !waived &&
+    !believes &&
+    judgeEdit(await run.session.blocks(node.id, "copy"), content.blocks, new Map(run.ledger.memory.template));
   const waits = edit === "doubtful" || edit === "emptied";
 
   if (node.fetchSequence !== fetchSequence) return;

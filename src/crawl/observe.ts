@@ -183,7 +183,7 @@ export async function interpret(space: Workspace, node: Node, reply: Reply): Pro
       bytes,
       compressed,
       rules: derive(space).rules,
-      template: space.ledger.memory.template ?? {},
+      template: space.ledger.memory.template ?? [],
       followOnly: followOnly(space, node),
       knownLinksHash: node.linksHash,
       indexed: node.indexed,

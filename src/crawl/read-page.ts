@@ -8,7 +8,7 @@ import { type Gist, gistOf } from "../extract/gist.js";
 import { digest, fingerprint, shortHash } from "../extract/hash.js";
 import { extractHtml } from "../extract/html/index.js";
 import { canonicalInHeader, refreshInHeader, resolveLinks } from "../extract/links.js";
-import { marksOf, planTrim, type Template, trim, trimHash } from "../extract/template.js";
+import { marksOf, planTrim, type TemplateEntries, trim, trimHash } from "../extract/template.js";
 import type { Extraction } from "../extract/types.js";
 import type { ResponseHeaders } from "../fetch/types.js";
 import type { Traits } from "../freshness/record.js";
@@ -23,7 +23,7 @@ export type ReadRules = Pick<SiteSettings, "extract" | "ignoreRobots" | "ignoreP
 
 /** An HTML page has lost what its site repeats, before any plug-in sees it. */
 export interface Extracted extends Extraction {
-  trimming?: { marks: Uint32Array; hash: number; gist: Gist };
+  trimming?: { marks: Int32Array; hash: number; gist: Gist };
 }
 
 export interface ReadJob {
@@ -33,7 +33,7 @@ export interface ReadJob {
   /** The bytes come from the page cache. */
   compressed: boolean;
   rules: ReadRules;
-  template: Template;
+  template: TemplateEntries;
   /** Why only the page's links are wanted. */
   followOnly: string | null;
   knownLinksHash: string | null;
@@ -61,7 +61,7 @@ export interface PageContent {
   whyNot: string | null;
   /** Of the body, decompressed. */
   size: number;
-  blocks: Uint32Array;
+  blocks: Int32Array;
   traits: Traits;
   gist: Gist;
   /** Null when the bytes came from the page cache. */
@@ -94,7 +94,7 @@ export async function extractPage(job: ReadJob, bytes = bytesOf(job)): Promise<E
     const followNofollow = rules.ignoreRobots.includes("nofollow");
     const page = extractHtml(bytes, { contentType, url, extract: rules.extract, followNofollow });
     const marks = marksOf(page.content);
-    const plan = planTrim(marks, job.template);
+    const plan = planTrim(marks, new Map(job.template));
     return {
       ...page,
       content: trim(page.content, plan),

@@ -1,7 +1,7 @@
 // Learns what the site repeats on its pages, and marks the pages for which that has changed.
 import { setImmediate } from "node:timers/promises";
 import { shortHash } from "../extract/hash.js";
-import { learnTemplate, planTrim, type Template, trimHash } from "../extract/template.js";
+import { learnTemplate, planTrim, type TemplateEntries, trimHash } from "../extract/template.js";
 import type { Slot } from "../store/bodies.js";
 import type { Workspace } from "./context.js";
 import type { Node } from "./graph.js";
@@ -15,8 +15,8 @@ function slotOf(node: Node): Slot {
 }
 
 /** The pages with the lowest hashes of their URLs: the same ones, however the site was crawled. */
-async function learn({ graph, session, ledger, settings }: Workspace): Promise<Template> {
-  if (settings.extract.keepRepeated) return {};
+async function learn({ graph, session, ledger, settings }: Workspace): Promise<TemplateEntries> {
+  if (settings.extract.keepRepeated) return [];
   await ledger.flush();
   const sample = graph
     .filter((node) => node.copy && node.form === "typical" && node.hold !== "gone")
@@ -28,8 +28,7 @@ async function learn({ graph, session, ledger, settings }: Workspace): Promise<T
 
 /** A guess from the first pages of a first crawl, so that most pages need no second extraction. Only the surest marks. */
 export async function guessTemplate(space: Workspace): Promise<void> {
-  const surest = Object.entries(await learn(space)).filter(([, spread]) => spread === 3);
-  space.ledger.memory.template = Object.fromEntries(surest);
+  space.ledger.memory.template = (await learn(space)).filter(([, spread]) => spread === 3);
   space.ledger.memory.trimStale = true;
 }
 
@@ -38,12 +37,13 @@ export async function settleTemplate(space: Workspace): Promise<void> {
   const { memory } = ledger;
   if (!memory.templateStale) return;
   const template = await learn(space);
-  if (memory.trimStale || JSON.stringify(template) !== JSON.stringify(memory.template ?? {})) {
+  if (memory.trimStale || JSON.stringify(template) !== JSON.stringify(memory.template ?? [])) {
     Object.assign(memory, { template, trimStale: true });
+    const marks = new Map(template);
     for (const node of graph.filter(
       ({ copy, staged, verdict, trimmed }) => copy && !staged && verdict === "page" && trimmed !== null,
     )) {
-      const plan = planTrim(await session.blocks(node.id, "copy"), template);
+      const plan = planTrim(await session.blocks(node.id, "copy"), marks);
       if (trimHash(plan) !== node.trimmed) pages.update(node, { signature: OUTDATED });
       if (node.id % 500 === 0) await setImmediate();
     }

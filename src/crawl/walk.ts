@@ -12,8 +12,8 @@ import { guessTemplate } from "./repeats.js";
 import { learnFrom } from "./revisit.js";
 import { hasChanged, verify } from "./verify.js";
 
-/** Beyond the requests in flight, this many times as many pages may be waiting to be retried or extracted. */
-const VISITS_PER_REQUEST = 4;
+/** Beyond the requests in flight, this many pages may be waiting to be retried or extracted. Each may hold a body. */
+const SPARE_VISITS = 10;
 /** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
 const BAD_STREAK = 24;
 const REPORTED_OF_A_KIND = 4;
@@ -57,7 +57,7 @@ export class Walk {
 
   /** Visits until the frontier is empty or the walk is stopped. */
   drain(): Promise<void> {
-    const limit = this.#run.settings.concurrency * VISITS_PER_REQUEST;
+    const limit = this.#run.settings.concurrency + SPARE_VISITS;
     return new Promise((resolve, reject) => {
       let active = 0;
       let failure: { error: unknown } | undefined;

@@ -10,7 +10,7 @@ export interface ResolvedLinks {
 
 const WORDINGS_PER_TARGET = 3;
 const WORDING_CHARS = 120;
-const CACHED_LINKS = 20_000;
+const CACHED_LINKS = 8_000;
 
 /** Neighbouring pages share most of their links, and parsing a URL costs far more than looking it up. */
 const cache = new Map<string, Map<string, string | null>>();

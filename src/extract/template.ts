@@ -4,7 +4,10 @@ import { shortHash } from "./hash.js";
 import type { Block, Content } from "./types.js";
 
 /** For each mark that repeats, how widely: 1 on some pages, 2 on most, 3 on nearly all. */
-export type Template = Record<number, 1 | 2 | 3>;
+export type Template = ReadonlyMap<number, number>;
+
+/** A template as it is stored. */
+export type TemplateEntries = [mark: number, spread: number][];
 
 /** A page's marks: three for the parts of its title that might be the site's name, then one for each block. */
 const TITLE_MARKS = 3;
@@ -35,8 +38,8 @@ function titleCuts(title: string): [rest: string, cut: string][] {
 }
 
 /** A mark is a block's hash, with the little that trimming needs to know of it in the low bits. */
-export function marksOf({ title, blocks }: Content): Uint32Array {
-  const marks = new Uint32Array(TITLE_MARKS + blocks.length);
+export function marksOf({ title, blocks }: Content): Int32Array {
+  const marks = new Int32Array(TITLE_MARKS + blocks.length);
   marks.set(titleCuts(title).map(([, cut]) => (cut ? shortHash(`\n${cut}`) : 0)));
   const sentences = new Set<number>();
   blocks.forEach((block, index) => {
@@ -51,55 +54,57 @@ export function marksOf({ title, blocks }: Content): Uint32Array {
 }
 
 /** From the marks of a sample of pages. Copies of one page count once. */
-export function learnTemplate(sample: readonly Uint32Array[]): Template {
+export function learnTemplate(sample: readonly Int32Array[]): TemplateEntries {
   const distinct = new Map(sample.map((marks) => [shortHash(marks.subarray(TITLE_MARKS).join()), marks]));
-  const template: Template = {};
-  const tally = (parts: (marks: Uint32Array) => Uint32Array): Map<number, number> => {
+  const template = new Map<number, number>();
+  const tally = (parts: (marks: Int32Array) => Int32Array): Map<number, number> => {
     const counts = new Map<number, number>();
     for (const marks of distinct.values())
       for (const mark of new Set(parts(marks))) counts.set(mark, (counts.get(mark) ?? 0) + 1);
     return counts;
   };
   for (const [mark, count] of tally((marks) => marks.subarray(0, TITLE_MARKS))) {
-    if (mark !== 0 && count >= 2 && count >= distinct.size * 0.6) template[mark] = 3;
+    if (mark !== 0 && count >= 2 && count >= distinct.size * 0.6) template.set(mark, 3);
   }
   for (const [mark, count] of tally((marks) => marks.subarray(TITLE_MARKS))) {
     const share = count / distinct.size;
-    if (count >= 3 && share >= (count > 3 ? 0.8 : 1)) template[mark] = 3;
+    if (count >= 3 && share >= (count > 3 ? 0.8 : 1)) template.set(mark, 3);
     // What pages declare as their content is theirs, unless nearly all of them have it.
     else if (mark & DECLARED) continue;
-    else if (count >= 4 && share >= 0.6) template[mark] = 2;
-    else if (count >= 5 && share >= 0.2) template[mark] = 1;
+    else if (count >= 4 && share >= 0.6) template.set(mark, 2);
+    else if (count >= 5 && share >= 0.2) template.set(mark, 1);
   }
-  return template;
+  return [...template].sort(([a], [b]) => a - b);
 }
 
 /** Whether a run of repeated blocks is the site's and not the page's. */
 function isFurniture(run: number[], template: Template, atEdge: boolean, underHeading: boolean): boolean {
   const having = (kind: number, spread: number): number[] =>
-    run.filter((mark) => (mark & KIND_BITS) === kind && (template[mark] ?? 0) >= spread);
+    run.filter((mark) => (mark & KIND_BITS) === kind && (template.get(mark) ?? 0) >= spread);
   const links = having(Kind.link, 1).length;
   // Paragraphs that open the page's text are its text, as in the versions of one manual.
   if (underHeading && links === 0 && having(Kind.sentence, 1).length >= 2) return false;
   if (having(Kind.sentence, 3).length > 0 || having(Kind.phrase, 3).some((mark) => !(mark & DECLARED))) return true;
   if (links > 0 && (atEdge || run.length > 1)) return true;
-  return atEdge && run.some((mark) => (template[mark] ?? 0) >= 2);
+  return atEdge && run.some((mark) => (template.get(mark) ?? 0) >= 2);
 }
 
 /** The places, among the marks, of the blocks that are not the page's own. Labels such as "Parameters" stay. */
-function repeatedBlocks(marks: Uint32Array, template: Template): number[] {
+function repeatedBlocks(marks: Int32Array, template: Template): number[] {
   const places: number[] = [];
-  for (let start = TITLE_MARKS, end = start; start < marks.length; start = ++end) {
-    while (end < marks.length && template[marks[end] as number]) end++;
-    if (end === start) continue;
+  for (let start = TITLE_MARKS, end = start; start < marks.length && template.size > 0; start = ++end) {
+    while (end < marks.length && template.has(marks[end] as number)) end++;
+    // Most runs are a lone label amid the text.
+    const isInside = start > TITLE_MARKS && end < marks.length;
+    if (end === start || (end === start + 1 && isInside && template.get(marks[start] as number) !== 3)) continue;
     const run = [...marks.subarray(start, end)];
     const opensText = (mark = 0): boolean => (mark & (KIND_BITS | DECLARED)) === (Kind.pageHeading | DECLARED);
     const underHeading = (start > TITLE_MARKS && opensText(marks[start - 1])) || run.some(opensText);
-    if (!isFurniture(run, template, start === TITLE_MARKS || end === marks.length, underHeading)) continue;
+    if (!isFurniture(run, template, !isInside, underHeading)) continue;
     // A heading that closes the run belongs to the page's own text after it.
     const keepsHeading = end < marks.length && isHeading(marks[end - 1]) && !isHeading(marks[end]);
     // So does plain text at either end that only some pages share.
-    const isShared = (mark: number): boolean => (template[mark] ?? 0) > 1 || (mark & KIND_BITS) >= Kind.link;
+    const isShared = (mark: number): boolean => (template.get(mark) ?? 0) > 1 || (mark & KIND_BITS) >= Kind.link;
     const first = start === TITLE_MARKS ? start : start + run.findIndex(isShared);
     const last = end === marks.length ? end - 1 : start + run.findLastIndex(isShared) - Number(keepsHeading);
     for (let place = first; place <= last; place++) places.push(place);
@@ -108,7 +113,7 @@ function repeatedBlocks(marks: Uint32Array, template: Template): number[] {
 }
 
 /** The marks of the text, headings aside, that is the page's own. */
-function ownText(marks: Uint32Array, repeated: readonly number[]): number[] {
+function ownText(marks: Int32Array, repeated: readonly number[]): number[] {
   const skipped = new Set(repeated);
   const own: number[] = [];
   marks.forEach((mark, place) => {
@@ -118,8 +123,8 @@ function ownText(marks: Uint32Array, repeated: readonly number[]): number[] {
 }
 
 /** The places of the marks to cut. A page is never cut down to its headings. */
-export function planTrim(marks: Uint32Array, template: Template): number[] {
-  const title = [1, 0, 2].find((place) => template[marks[place] ?? 0]);
+export function planTrim(marks: Int32Array, template: Template): number[] {
+  const title = [1, 0, 2].find((place) => template.has(marks[place] ?? 0));
   const blocks = repeatedBlocks(marks, template);
   const leavesText = blocks.length === 0 || ownText(marks, blocks).length > 0;
   return [...(title === undefined ? [] : [title]), ...(leavesText ? blocks : [])];
@@ -147,13 +152,13 @@ export type Edit =
   /** It may be a stand-in for the page, or a change to what the whole site repeats. */
   | "doubtful";
 
-export function judgeEdit(before: Uint32Array, after: Uint32Array, template: Template): Edit {
+export function judgeEdit(before: Int32Array, after: Int32Array, template: Template): Edit {
   const repeated = repeatedBlocks(before, template);
   const own = ownText(before, repeated);
   if (own.length > 0 && ownText(after, repeatedBlocks(after, template)).length === 0) return "emptied";
   const present = new Set(after);
   const kept = own.filter((mark) => present.has(mark)).length;
   const sameFrame = repeated.every((place) => present.has(before[place] ?? 0));
-  const sameTitleParts = before.subarray(0, TITLE_MARKS).every((mark) => !template[mark] || present.has(mark));
+  const sameTitleParts = before.subarray(0, TITLE_MARKS).every((mark) => !template.has(mark) || present.has(mark));
   return sameFrame && sameTitleParts && kept < own.length && kept >= own.length * 0.6 ? "plain" : "doubtful";
 }

@@ -20,23 +20,37 @@ const COMMON_WORDS = Object.entries({
   tr: "ve bir bu için ile olarak daha veya gibi olan çok değil ancak",
 }).map(([language, words]) => ({ language, words: words.split(" ") }));
 
-const SAMPLE_CHARS = 3_000;
+const SAMPLE_CHARS = 1_500;
 /** Fewer different ones could be names, or abbreviations in code. */
 const TELLING_WORDS = 4;
 /** Pages in other languages quote English far more than the reverse. */
 const ENGLISH_WORTH = 0.5;
 
+const SHORT_WORD = /(?<!\S)\S{1,6}(?!\S)/g;
+const LANGUAGES_OF = new Map<string, string[]>();
+for (const { language, words } of COMMON_WORDS) {
+  for (const word of words) LANGUAGES_OF.set(word, [...(LANGUAGES_OF.get(word) ?? []), language]);
+}
+
 /** An ISO 639-1 code, or empty when the text does not tell. */
 export function guessLanguage(text: string): string {
-  const counts = new Map<string, number>();
   const start = Math.max(0, (text.length - SAMPLE_CHARS) >> 1);
-  const sample = text.slice(start, start + SAMPLE_CHARS).toLowerCase();
-  for (const word of sample.split(/\s/)) if (word.length <= 6) counts.set(word, (counts.get(word) ?? 0) + 1);
-  let best = { language: "", score: 0 };
-  for (const { language, words } of COMMON_WORDS) {
-    const found = words.flatMap((word) => counts.get(word) ?? []);
-    const score = found.reduce((sum, count) => sum + count, 0) * (language === "en" ? ENGLISH_WORTH : 1);
-    if (found.length >= TELLING_WORDS && score > best.score) best = { language, score };
+  const seen = new Map<string, { words: Set<string>; uses: number }>();
+  for (const word of text
+    .slice(start, start + SAMPLE_CHARS)
+    .toLowerCase()
+    .match(SHORT_WORD) ?? []) {
+    for (const language of LANGUAGES_OF.get(word) ?? []) {
+      const tally = seen.get(language) ?? { words: new Set(), uses: 0 };
+      seen.set(language, tally);
+      tally.words.add(word);
+      tally.uses += language === "en" ? ENGLISH_WORTH : 1;
+    }
+  }
+  let best = { language: "", uses: 0 };
+  for (const { language } of COMMON_WORDS) {
+    const { words, uses = 0 } = seen.get(language) ?? {};
+    if (words && words.size >= TELLING_WORDS && uses > best.uses) best = { language, uses };
   }
   return best.language;
 }

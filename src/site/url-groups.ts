@@ -9,7 +9,7 @@ const SCRIPT = /\.(?:php\d?|as[hmp]x?|jspx?|cfm|cgi|pl|do|action)$/i;
 type Tree = Map<string, Tree>;
 
 function withoutNumbers(segment: string): string {
-  return /^\d|\d.*[a-z].*\d/i.test(segment) ? "*" : segment.replace(/\d.*/, "*");
+  return /^\d|^\D*\d[^a-z]*[a-z]\D*\d/i.test(segment) ? "*" : segment.replace(/\d.*/, "*");
 }
 
 function segmentsOf(url: string): string[] {

@@ -6,7 +6,7 @@ export interface Body {
   /** The few headers that bear on how the body is read. */
   headers: ResponseHeaders;
   /** The hash of each block of its text. */
-  blocks: Uint32Array;
+  blocks: Int32Array;
   compressed: Uint8Array;
 }
 
@@ -22,8 +22,8 @@ export interface BodyWrite {
 
 const WHERE = "WHERE site_id = ? AND id = ? AND staged = ?";
 
-function toHashes(bytes: Uint8Array): Uint32Array {
-  return new Uint32Array(new Uint8Array(bytes).buffer);
+function toHashes(bytes: Uint8Array): Int32Array {
+  return new Int32Array(new Uint8Array(bytes).buffer);
 }
 
 export function writeBodies(siteId: number, writes: readonly BodyWrite[]): Statement[] {
@@ -56,12 +56,12 @@ export async function readBody(sql: Pick<Sql, "all">, siteId: number, id: number
   return row ? { headers: JSON.parse(row.headers), blocks: toHashes(row.blocks), compressed: row.body } : null;
 }
 
-export async function readBlocks(sql: Pick<Sql, "all">, siteId: number, id: number, slot: Slot): Promise<Uint32Array> {
+export async function readBlocks(sql: Pick<Sql, "all">, siteId: number, id: number, slot: Slot): Promise<Int32Array> {
   const [row] = await sql.all<{ blocks: Uint8Array }>(
     `SELECT blocks FROM bodies ${WHERE}`,
     siteId,
     id,
     Number(slot === "staged"),
   );
-  return row ? toHashes(row.blocks) : new Uint32Array();
+  return row ? toHashes(row.blocks) : new Int32Array();
 }

@@ -14,7 +14,7 @@ export class DrySession extends SqlReader implements Session {
     return readBody(this.#holderOf(id, slot), this.site.id, id, slot);
   }
 
-  override blocks(id: number, slot: Slot): Promise<Uint32Array> {
+  override blocks(id: number, slot: Slot): Promise<Int32Array> {
     return readBlocks(this.#holderOf(id, slot), this.site.id, id, slot);
   }
 

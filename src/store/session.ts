@@ -66,7 +66,7 @@ export interface Session {
   highestUrlId(): Promise<number>;
   dueNotices(now: number, limit: number): Promise<Notice[]>;
   body(id: number, slot: Slot): Promise<Body | null>;
-  blocks(id: number, slot: Slot): Promise<Uint32Array>;
+  blocks(id: number, slot: Slot): Promise<Int32Array>;
   linkTexts(ids: number[]): Promise<Map<number, string[]>>;
   /** Takes what it needs from the batch before it returns, so the records may change at once. */
   commit(batch: Batch): Promise<void>;

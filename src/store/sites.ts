@@ -1,4 +1,4 @@
-import type { Template } from "../extract/template.js";
+import type { TemplateEntries } from "../extract/template.js";
 import type { Credit, LastmodRecord } from "../freshness/adaptive.js";
 import type { LastFullRun } from "../freshness/schedule.js";
 import type { Distrust } from "../freshness/trust.js";
@@ -24,7 +24,7 @@ export interface SiteMemory {
   adjustsResults?: boolean;
   pluginSignature?: string;
   /** What the site repeats on its pages. */
-  template?: Template;
+  template?: TemplateEntries;
   /** Pages have changed since the template was learnt. */
   templateStale?: boolean;
   /** Pages may have been trimmed by another template than this one. */

@@ -58,7 +58,7 @@ export abstract class SqlReader {
     return readBody(this.sql, this.site.id, id, slot);
   }
 
-  blocks(id: number, slot: Slot): Promise<Uint32Array> {
+  blocks(id: number, slot: Slot): Promise<Int32Array> {
     return readBlocks(this.sql, this.site.id, id, slot);
   }
 

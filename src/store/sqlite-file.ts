@@ -19,7 +19,7 @@ export function schemaVersion(db: Connection): number {
 
 export function migrate(db: Connection): void {
   if (schemaVersion(db) === MIGRATIONS.length) return;
-  db.pragma("page_size = 4096");
+  db.pragma("page_size = 16384");
   db.pragma("auto_vacuum = INCREMENTAL");
   db.pragma("journal_mode = WAL");
   db.transaction(() => {

@@ -8,7 +8,7 @@ const db = connect(workerData as string);
 // In WAL mode a power cut can then cost the last transactions, but never consistency.
 db.pragma("synchronous = NORMAL");
 db.pragma("secure_delete = ON");
-db.pragma("cache_size = -8000");
+db.pragma("cache_size = -4000");
 const transact = transactor(db);
 
 export type WriterRequest = Statement[] | "tidy" | "close";
