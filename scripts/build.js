@@ -1,8 +1,24 @@
-// Compiles and bundles src/ into dist/ when run or imported. The compiler is incremental, so a rerun costs little.
+// Compiles and bundles src/ into dist/ and bin/ when run or imported. The compiler is incremental, so a rerun costs little.
 import "./bundle.js";
-import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { build } from "esbuild";
 import { BIN, ROOT, step } from "./run.js";
 
 step("The build", process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);
+
+// Loading a hundred small modules would be a third of a search's time, so the command is bundled. What it imports on
+// first use stays in chunks of its own.
+const options = { bundle: true, splitting: true, format: "esm", platform: "node", packages: "external", write: false };
+const { outputFiles } = await build({
+  ...options,
+  entryPoints: { freshdex: join(ROOT, "dist/cli/main.js") },
+  outdir: dirname(BIN),
+});
+// Only what has changed is touched, since a command may be running from these files.
+const current = new Set(outputFiles.map(({ path }) => basename(path)));
+mkdirSync(dirname(BIN), { recursive: true });
+for (const { path, text } of outputFiles)
+  if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileSync(path, text);
+for (const name of readdirSync(dirname(BIN))) if (!current.has(name)) rmSync(join(dirname(BIN), name));
 chmodSync(BIN, 0o755);

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.js";
 import { VERSION } from "../version.js";
@@ -12,10 +11,6 @@ import { addQueriesCommand } from "./queries-command.js";
 import { addQueryCommands } from "./query-commands.js";
 import { addServeCommand } from "./serve-command.js";
 import { log } from "./terminal.js";
-
-// Every thread compiles the same hot code for itself. Compiling loops a second time while they run, and inlining
-// deeply, cost a crawl more time and memory than they give back.
-setFlagsFromString("--no-use-osr --max-inlined-bytecode-size-cumulative=400");
 
 // A reader such as `head` may close the pipe when it has had enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../built-file.js";
 import { messageOf, Refusal } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { movable } from "../transfer.js";
@@ -26,6 +27,7 @@ interface Lane {
 const THREADS = Math.min(availableParallelism(), 4);
 /** A worker always has its next pages at hand, so that it never waits for the main thread. */
 const PAGES_PER_LANE = 8;
+const HUGE_PAGE_BYTES = 1_000_000;
 const IDLE_MS = 30_000;
 
 /** Reads pages in worker threads, started on demand. A document that hangs or crashes its thread fails alone. */
@@ -78,6 +80,8 @@ export class ReadPool {
       for (const other of lanes) if (!lane || other.tasks.length < lane.tasks.length) lane = other;
       if (!lane || (lane.tasks.length >= Math.min(2, depth) && lanes.length < THREADS)) lane = this.#startLane(quick);
       if (lane.tasks.length >= depth) return;
+      // A huge page leaves its thread with tens of megabytes more, so they all go to the same one.
+      if (quick && task.job.bytes.length > HUGE_PAGE_BYTES) lane = lanes[0] ?? lane;
       waiting.shift();
       if (lane.tasks.push(task) === 1) this.#watch(lane);
       const { step, job } = task;
@@ -89,7 +93,7 @@ export class ReadPool {
   }
 
   #startLane(quick: boolean): Lane {
-    const worker = new Worker(new URL("./read-worker.js", import.meta.url), {
+    const worker = new Worker(builtFile("crawl/read-worker.js"), {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: LIMITS.readMegabytes },
     });

@@ -116,10 +116,13 @@ export class Walk {
     if (seen?.kind === "not-modified" && needsRefresh(run, node)) await refreshExtraction(run, node);
     node.progress = "visited";
     const discovered = this.follow(node, node.links);
-    this.#trapWatch.visited(
-      { url: node.url, gist: node.gist, fingerprint: node.fingerprint, discovered },
-      node.foundOn?.url,
-    );
+    this.#trapWatch.visited({
+      url: node.url,
+      gist: node.gist,
+      fingerprint: node.fingerprint,
+      discovered,
+      foundOn: node.foundOn?.url,
+    });
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
   }
 

@@ -15,6 +15,7 @@ export interface Yield {
   /** Equal for pages that differ only in numbers and dates. */
   gist: number | null;
   fingerprint: string | null;
+  foundOn: string | undefined;
   /** The URLs that the run first met on this page. */
   discovered: readonly string[];
 }
@@ -35,6 +36,7 @@ const BARREN_QUERY_PAGES = 100;
 const BARREN_PATH_PAGES = 1_000;
 /** A real archive has gaps, but not so many empty pages. */
 const BARREN_DATES = 50;
+const MOST_UNSTUDIED = 20_000;
 const COPIES_IN_A_ROW = 50;
 const DRY_PAGES = 20_000;
 const FUTURE_YEARS = 10;
@@ -106,10 +108,20 @@ export class TrapWatch {
   readonly #contents = new Set<string | null>();
   /** Pages that repeat an earlier one, and yet lead to new URLs. */
   readonly #copies = new Set<string>();
+  readonly #unstudied: Yield[] = [];
   #copiesInARow = 0;
   #barrenDates = 0;
 
-  visited({ url, gist, fingerprint, discovered }: Yield, foundOn: string | undefined): void {
+  /** A recrawl that meets no new URL has nothing to judge, so pages are studied only once that is needed. */
+  visited(page: Yield): void {
+    if (this.#unstudied.push(page) >= MOST_UNSTUDIED) this.#catchUp();
+  }
+
+  #catchUp(): void {
+    for (const page of this.#unstudied.splice(0)) this.#study(page);
+  }
+
+  #study({ url, gist, fingerprint, discovered, foundOn }: Yield): void {
     if (fingerprint === null) return;
     if (this.#contents.size < this.#contents.add(fingerprint).size) this.#copiesInARow = 0;
     else if (discovered.length > 0) {
@@ -130,6 +142,7 @@ export class TrapWatch {
 
   /** `reason` is the URL's stored one. Limits that depend on the order of a run do not move from one run to the next. */
   judge({ url, reason }: { url: string; reason: string }, foundOn: string | undefined, now: number): Trap | null {
+    this.#catchUp();
     const trail = foundOn === undefined ? undefined : this.#trails.get(foundOn);
     const isCopy =
       foundOn !== undefined &&

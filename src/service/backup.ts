@@ -4,6 +4,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../built-file.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { CopyJob } from "../store/sqlite-copier.js";
 
@@ -31,7 +32,7 @@ async function copy(job: CopyJob, checkFree: () => void, signal: AbortSignal | u
   await writeFile(partial, "", { flag: "wx", mode: 0o600 });
   try {
     const workerData: CopyJob = { ...job, to: partial };
-    const worker = new Worker(new URL("../store/sqlite-copier.js", import.meta.url), { workerData, execArgv: [] });
+    const worker = new Worker(builtFile("store/sqlite-copier.js"), { workerData, execArgv: [] });
     const [failure] = await once(worker, "message");
     if (failure || signal?.aborted) throw new Error(failure ?? "it was stopped");
     await sync(partial);

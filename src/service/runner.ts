@@ -67,6 +67,7 @@ export class Runner {
       this.#active.set(run, controller);
       if (this.delegate && !dryRun)
         return this.delegate.crawl(site, options, signal).finally(() => this.#active.delete(run));
+      if (!dryRun) this.#tools.store.sql.warm?.();
       const report = await import("../crawl/crawl.js")
         .then(({ crawl }) => crawl(this.#tools, { ...site, mode, force, dryRun, onProgress, signal }))
         .finally(() => this.#active.delete(run));

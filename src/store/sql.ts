@@ -27,6 +27,8 @@ export interface Sql {
   tuples(sql: string, ...params: SqlValue[]): Promise<SqlValue[][]>;
   /** One transaction. An urgent one goes ahead of those still waiting. Byte arrays are handed over, not lent. */
   write(statements: Statement[], options?: { urgent?: boolean }): Promise<void>;
+  /** A write is about to come. */
+  warm?(): void;
   /** Changes whenever the `sites` table may have, by this process or another. */
   sitesVersion(): Promise<string>;
   /** Gives freed space back, and with it the last traces of erased text. */

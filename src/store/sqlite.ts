@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../built-file.js";
+import { messageOf } from "../errors.js";
 import { movable } from "../transfer.js";
 import { isDiskFull, keepReserve, spendReserve } from "./reserve.js";
 import type { Sql, SqlValue, Statement } from "./sql.js";
@@ -44,6 +46,11 @@ export class Sqlite implements Sql {
 
   write(statements: Statement[], { urgent = false } = {}): Promise<void> {
     return this.#send(statements, urgent ? this.#urgent : this.#ordinary);
+  }
+
+  /** The writer takes as long to start as the crawler's code takes to load, so the two overlap. */
+  warm(): void {
+    if (existsSync(this.#path)) this.#send([], this.#ordinary).catch(messageOf);
   }
 
   async sitesVersion(): Promise<string> {
@@ -121,7 +128,7 @@ export class Sqlite implements Sql {
       this.#open(this.#path);
     } else if (!this.#reader.db.open) throw new Error("this Freshdex instance is closed");
     keepReserve(this.#path);
-    this.#writer = new Worker(new URL("./sqlite-writer.js", import.meta.url), {
+    this.#writer = new Worker(builtFile("store/sqlite-writer.js"), {
       workerData: this.#path,
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: 8 },

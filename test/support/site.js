@@ -16,7 +16,7 @@ const ON_FLEET = process.env.FRESHDEX_TEST_BACKEND === "fleet";
 /** Options for `setUp` in a test of the data folder itself. */
 export const EMBEDDED = { database: undefined, opensearch: undefined };
 export const DAY_MS = 86_400_000;
-export const BIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../../bin/freshdex.js", import.meta.url));
 
 export function page(title, text, links = [], head = "") {
   const anchors = links.map((href) => `<li><a href="${href}">${href}</a></li>`).join("");

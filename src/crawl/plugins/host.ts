@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../../built-file.js";
 import { messageOf } from "../../errors.js";
 import type { SiteSettings } from "../../site/settings.js";
 import type { Abilities, Chain } from "./chain.js";
@@ -35,7 +36,7 @@ export class PluginHost {
   async load(): Promise<void> {
     const { plugins, name, startUrls } = this.#settings;
     if (plugins.length === 0) return;
-    this.#worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] })
+    this.#worker = new Worker(builtFile("crawl/plugins/worker.js"), { execArgv: [] })
       .on("message", (reply: PluginReply) => this.#hear(reply))
       .on("error", (error) => this.#break(`a plug-in crashed: ${messageOf(error)}`))
       .on("exit", () => this.#break("a plug-in ended its thread"));

@@ -4,6 +4,7 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { accepts } from "hono/accepts";
 import { etag } from "hono/etag";
 import { getMimeType } from "hono/utils/mime";
+import { builtFile } from "../../built-file.js";
 import type { App } from "../context.js";
 
 interface Asset {
@@ -20,7 +21,7 @@ const loaded = new Map<string, Asset>();
 function assetOf(name: string): Asset {
   let asset = loaded.get(name);
   if (!asset) {
-    const identity = readFileSync(new URL(`../../web/${name}`, import.meta.url));
+    const identity = readFileSync(builtFile(`web/${name}`));
     const version = createHash("sha256").update(identity).digest("hex").slice(0, 16);
     asset = { version, bodies: { br: brotliCompressSync(identity), gzip: gzipSync(identity, { level: 9 }), identity } };
     loaded.set(name, asset);
