@@ -28,7 +28,20 @@ const THREADS = Math.min(availableParallelism(), 4);
 /** A worker always has its next pages at hand, so that it never waits for the main thread. */
 const PAGES_PER_LANE = 8;
 const HUGE_PAGE_BYTES = 1_000_000;
+const LARGEST_QUICK_BYTES = 8_000_000;
+const MOST_QUICK_TAGS = 300_000;
+/** V8 lets garbage pile up in proportion to a thread's limit. A page that may need more is read as a document is. */
+const PAGE_MEGABYTES = 200;
 const IDLE_MS = 30_000;
+
+function isQuick({ bytes, compressed, headers, extraction }: ReadJob): boolean {
+  if (!extraction && !/html/i.test(headers["content-type"] ?? "")) return false;
+  if (compressed) return bytes.length <= HUGE_PAGE_BYTES / 10;
+  if (bytes.length <= HUGE_PAGE_BYTES) return true;
+  let tags = 0;
+  for (let at = bytes.indexOf(60); at >= 0 && tags <= MOST_QUICK_TAGS; at = bytes.indexOf(60, at + 1)) tags++;
+  return bytes.length <= LARGEST_QUICK_BYTES && tags <= MOST_QUICK_TAGS;
+}
 
 /** Reads pages in worker threads, started on demand. A document that hangs or crashes its thread fails alone. */
 export class ReadPool {
@@ -40,7 +53,7 @@ export class ReadPool {
   /** Rejects with a Refusal when the page cannot be read. */
   run<Name extends Step>(step: Name, job: ReadJob): Promise<StepResult<Name>> {
     return new Promise((resolve, reject) => {
-      const quick = job.extraction !== undefined || /html/i.test(job.headers["content-type"] ?? "");
+      const quick = isQuick(job);
       (quick ? this.#waitingPages : this.#waitingDocuments)[job.urgent ? "unshift" : "push"]({
         step,
         job,
@@ -95,7 +108,10 @@ export class ReadPool {
   #startLane(quick: boolean): Lane {
     const worker = new Worker(builtFile("crawl/read-worker.js"), {
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: LIMITS.readMegabytes },
+      resourceLimits: {
+        maxYoungGenerationSizeMb: 12,
+        maxOldGenerationSizeMb: quick ? PAGE_MEGABYTES : LIMITS.readMegabytes,
+      },
     });
     const lane: Lane = { worker, quick, tasks: [] };
     worker.on("message", (reply: ReadReply) => {
@@ -131,10 +147,8 @@ export class ReadPool {
     clearTimeout(lane.timer);
     this.#lanes.delete(lane);
     lane.worker.removeAllListeners("message");
-    const [culprit, ...innocent] = lane.tasks.splice(0);
-    culprit?.reject(new Refusal(reason));
-    // Their bytes have gone with the thread.
-    for (const task of innocent) task.reject(new Refusal("another page ended the thread that was to read it"));
+    for (const task of lane.tasks.splice(0))
+      task.reject(new Refusal(lane.quick ? `the thread that was to read it ended: ${reason}` : reason));
     this.#dispatch(lane.quick);
     return lane.worker.terminate();
   }

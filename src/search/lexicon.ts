@@ -4,7 +4,7 @@ import { analyseWord, type Word } from "./words.js";
 const SLOT_BITS = 17;
 const SLOTS = 1 << SLOT_BITS;
 /** A full lexicon starts again, empty. */
-const CAPACITY = 60_000;
+const CAPACITY = 40_000;
 const SPELLING_UNITS = CAPACITY * 16;
 /** Text can be made to collide. Past this many slots, a new word takes the place of an old one. */
 const PROBES = 16;

@@ -131,7 +131,7 @@ export class Sqlite implements Sql {
     this.#writer = new Worker(builtFile("store/sqlite-writer.js"), {
       workerData: this.#path,
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
     }).on("error", () => {
       this.#writer = undefined;
     });

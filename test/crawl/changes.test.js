@@ -132,3 +132,8 @@ test("explain gives state, reason, history and the pages that link here", async 
   assert.match((await explain("/dead")).reason, /404/);
   assert.equal((await explain("/never")).state, "unknown");
 });
+
+test("a page of very many small blocks, too much for a thread that reads ordinary pages, is indexed all the same", async (t) => {
+  const { crawl, find } = await setUp(t, { "/": `<title>Dense</title>${"<p>a".repeat(1_200_000)}<p>needle` });
+  assert.deepEqual([tally(await crawl()), await find("needle")], [{ outcome: "complete", added: 1 }, ["/"]]);
+});
