@@ -25,10 +25,10 @@ function resolver(base: string): (href: string) => string | null {
   const known = cache.get(folder) ?? new Map<string, string | null>();
   cache.set(folder, known);
   return (href) => {
-    // These two depend on the base's file name as well as its folder.
-    if (href === "" || href.startsWith("?")) return normalizeUrl(href, base);
     let url = known.get(href);
     if (url === undefined) {
+      // An empty link, or a query alone, depends on the base's file name as well as its folder.
+      if (/^\s*(?:\?|$)/.test(href)) return normalizeUrl(href, base);
       url = normalizeUrl(href, base);
       // A slice would keep the whole page that it was cut from in memory.
       known.set(Buffer.from(href).toString(), url);
@@ -51,7 +51,7 @@ export function resolveLinks(
   for (const { href, text } of links) {
     const fragment = href.indexOf("#");
     if (fragment === 0 && base === pageUrl) continue;
-    const url = withoutParameters(resolve((fragment < 0 ? href : href.slice(0, fragment)).trim()), ignoreParameters);
+    const url = withoutParameters(resolve(fragment < 0 ? href : href.slice(0, fragment)), ignoreParameters);
     if (!url || url === pageUrl) continue;
     if (!text) elsewhere.add(url);
     else {

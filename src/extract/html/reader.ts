@@ -7,7 +7,7 @@ import { createRegion, type Line, type LinkSpan, type Outline, type Region } fro
 import { CHOSEN, HIDDEN, IGNORED, MAIN, rolesOf, WRAPPER } from "./roles.js";
 import type { Picks } from "./selectors.js";
 import { BLOCK, FORMATTING, HEAD, NOTABLE, SILENT, SPACED, type Tag, tagId } from "./tags.js";
-import { cleanText, TextBuffer } from "./text.js";
+import { cleanText, createScratch, TextBuffer } from "./text.js";
 import type { Visitor } from "./walker.js";
 
 const A = tagId("a");
@@ -19,6 +19,8 @@ const SPAN = tagId("span");
 const TEMPLATE = tagId("template");
 
 const PERMALINK = /^ ?(?:[¶#§∞⚓\ue000-\uf8ff]|🔗)\ufe0f?$/u;
+/** A page is read to its end before the next is begun. */
+const PAGE_SCRATCH = createScratch(1 << 21);
 const PERMALINK_CHARS = 4;
 /** An id made from a hash or a clock. It may differ on each request, which would make the page seem changed. */
 const GENERATED_ID = /(?=[a-f]{0,7}\d)[a-f\d]{8}|^:/i;
@@ -69,7 +71,7 @@ export class Reader implements Visitor {
     this.#followNofollow = followNofollow;
     this.#source = source;
     this.#metadata = metadata;
-    this.#text = new TextBuffer(source.length + 1);
+    this.#text = new TextBuffer(source.length + 1, PAGE_SCRATCH);
   }
 
   open(tag: Tag, attributes: Attributes, depth: number): void {

@@ -12,6 +12,19 @@ for (const char of "\u00ad\u200b\u200e\u200f\u2060\ufeff") KINDS[char.charCodeAt
 KINDS.fill(DROP, 0x202a, 0x202f).fill(DROP, 0x2066, 0x206a);
 KINDS["&".charCodeAt(0)] = AMPERSAND;
 
+/** Memory that one buffer after another writes in, which spares the collector most of a crawl's allocations. */
+export interface Scratch {
+  bytes: Buffer;
+  units: Uint16Array;
+}
+
+export function createScratch(capacity: number): Scratch {
+  const bytes = Buffer.allocUnsafeSlow(capacity * 2);
+  return { bytes, units: new Uint16Array(bytes.buffer) };
+}
+
+const LINE_SCRATCH = createScratch(4_096);
+
 /** Collects text with white space collapsed and control characters dropped, making no string until it is read. */
 export class TextBuffer {
   length = 0;
@@ -21,10 +34,11 @@ export class TextBuffer {
   #lineStart = 0;
   #spaceOwed = false;
 
-  /** `capacity` is the length of the source, which its text never exceeds. */
-  constructor(capacity: number) {
-    this.#bytes = Buffer.allocUnsafeSlow(capacity * 2);
-    this.#units = new Uint16Array(this.#bytes.buffer);
+  /** `capacity` is the length of the source, which its text never exceeds. `scratch` is used if it is large enough. */
+  constructor(capacity: number, scratch: Scratch) {
+    const { bytes, units } = capacity <= scratch.units.length ? scratch : createScratch(capacity);
+    this.#bytes = bytes;
+    this.#units = units;
   }
 
   append(source: string, start: number, end: number, hasEntities: boolean): void {
@@ -77,7 +91,7 @@ export class TextBuffer {
 
 /** One line of clean text from a value whose entities are already decoded. */
 export function cleanText(value: string): string {
-  const buffer = new TextBuffer(value.length);
+  const buffer = new TextBuffer(value.length, LINE_SCRATCH);
   buffer.append(value, 0, value.length, false);
   return buffer.read();
 }
