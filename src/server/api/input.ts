@@ -38,6 +38,9 @@ export function typedParameters(fields: [string, JsonSchema][], given: Record<st
   return typed;
 }
 
+/** Megabytes of brackets would keep the parser, and with it every search, busy for most of a second. */
+const MOST_BRACKETS = 50_000;
+
 /** JSON whatever the Content-Type says: browsers send it as text/plain to be spared a preflight. */
 export async function readJson(incoming: IncomingMessage, mostBytes: number): Promise<unknown> {
   const chunks: Buffer[] = [];
@@ -49,7 +52,11 @@ export async function readJson(incoming: IncomingMessage, mostBytes: number): Pr
       if (bytes > mostBytes) throw new HTTPException(413, { message: `body: send at most ${mostBytes} bytes.` });
       chunks.push(chunk);
     }
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    const text = new TextDecoder().decode(Buffer.concat(chunks));
+    if (text.split(/[[{]/, MOST_BRACKETS + 1).length > MOST_BRACKETS) {
+      throw new HTTPException(413, { message: `body: send at most ${MOST_BRACKETS} lists and objects.` });
+    }
+    return JSON.parse(text);
   } catch (error) {
     if (error instanceof HTTPException) throw error;
     throw new UsageError(`body: send JSON (${messageOf(error)}).`);
