@@ -40,8 +40,8 @@ const atStaff = ["staff", undefined, "docs"].flatMap((site) =>
 );
 const atDocs = [{ site: "docs", url: `${docs.origin}/elsewhere`, q: "tea" }];
 
-/** Timings vary, and the change log numbers the changes of all sites in one sequence. */
-const UNSTEADY = /"processingTimeMS":\d+|"cursor":"\d+"/g;
+/** Timings vary. */
+const UNSTEADY = /"processingTimeMS":\d+/g;
 
 async function walk(targets, key, chosen = routes) {
   const answers = chosen.flatMap((route) =>
@@ -132,9 +132,9 @@ test("a site's key opens its own use, and no other guarded route", async () => {
   const { admin, pages } = await state();
   assert.deepEqual(admitted(await walk([...atStaff, ...atDocs], undefined, guarded)), []);
   for (const keys of [docsKeys, staffKeys]) {
-    for (const [use, route] of Object.entries({ search: "GET /api/changes", notify: "POST /api/notify" })) {
+    for (const [use, opened] of Object.entries({ search: [], notify: ["POST /api/notify"] })) {
       const answers = await walk([atStaff[0], ...atDocs], keys[use], guarded);
-      assert.deepEqual(admitted(answers), [route]);
+      assert.deepEqual(admitted(answers), opened);
       assertNoSecrets(answers, keys[use]);
     }
   }

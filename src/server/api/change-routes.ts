@@ -1,11 +1,11 @@
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod/mini";
 import { CursorTooOld } from "../../service/changes.js";
+import { admin } from "../access.js";
 import type { Services } from "../context.js";
 import type { Api } from "./api.js";
 import { about } from "./openapi.js";
 import { between } from "./search-schemas.js";
-import { siteKey } from "./site-key.js";
 
 const change = z.object({
   change: z.enum(["added", "updated", "removed"]),
@@ -22,11 +22,12 @@ export function addChangeRoutes(api: Api, { backend }: Services): void {
     method: "get",
     path: "/api/changes",
     name: "changes",
-    summary: "Additions, updates and removals in order. Takes a site's search key. 410: the cursor is too old.",
-    guard: siteKey("search"),
+    summary: "Additions, updates and removals in order. 410: the cursor is too old.",
+    // A search key may stand in a page, and cursors count the changes of every site.
+    guard: admin,
     query: z.object({
       since: about(z.optional(z.string()), "The cursor of an earlier answer, or now. By default, the first change."),
-      site: about(z.optional(z.string()), "By default, all that the key may read."),
+      site: about(z.optional(z.string()), "By default, all."),
       limit: about(z.optional(between(1, 1_000)), "Changes to return: 200 by default."),
     }),
     reply: z.object({
@@ -34,11 +35,8 @@ export function addChangeRoutes(api: Api, { backend }: Services): void {
       cursor: about(z.string(), "Where to go on from."),
       more: z.boolean(),
     }),
-    async handle({ grant, query: { site = grant, ...options } }) {
-      if (grant !== undefined && site !== grant) {
-        throw new HTTPException(401, { message: `site: this key opens only ${grant}.` });
-      }
-      return backend.changes({ ...options, site }).catch((error: unknown) => {
+    async handle({ query }) {
+      return backend.changes(query).catch((error: unknown) => {
         throw error instanceof CursorTooOld ? new HTTPException(410, { message: error.message }) : error;
       });
     },

@@ -5,8 +5,8 @@ import type { Submission } from "../../service/indexnow.js";
 import { anyone } from "../access.js";
 import type { Exchange, Services } from "../context.js";
 import type { Api } from "./api.js";
+import { notifier } from "./notify-guard.js";
 import { about } from "./openapi.js";
-import { siteKey } from "./site-key.js";
 
 const bodyBytes = 8 * 1024 * 1024;
 const urls = z.array(z.string()).check(z.minLength(1), z.maxLength(LIMITS.notifiedUrls));
@@ -26,7 +26,7 @@ export function addNotifyRoutes(api: Api, { backend }: Services): void {
     path: "/api/notify",
     name: "notify",
     summary: "Queue URLs durably, to be fetched at once. Takes a site's notify key. 422: every URL was rejected.",
-    guard: siteKey("notify"),
+    guard: notifier,
     body: z.object({ urls: about(urls, "Pages that were added, edited or removed.") }),
     bodyBytes,
     status: 202,
