@@ -137,7 +137,7 @@ test("to IndexNow a private site is an unknown host, until a key is proved", asy
   await found("bonuses");
 });
 
-test("the change feed opens to the admin token, or to a search key for its site, and tells of an old cursor", async (t) => {
+test("the change feed opens to the admin token alone, and tells of an old cursor", async (t) => {
   const { ask, freshdex, key, docs, clock } = await setUp(t);
   const admin = bearer(await freshdex.keys.admin());
   const sitesOf = ({ json }) => [...new Set(json.changes.map(({ site }) => site))].sort();
