@@ -1,5 +1,6 @@
 // The frame of any work on a site: the lock, the store, and a report whatever happens.
 
+import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../errors.js";
 import type { SiteSettings } from "../site/settings.js";
 import type { Session } from "../store/session.js";
@@ -14,6 +15,8 @@ import { PluginEvents } from "./plugins/events.js";
 import { PluginHost } from "./plugins/host.js";
 import type { ReadPool } from "./read-pool.js";
 import { countChanges, listChanges, NO_COUNTS, type RunReport, unsearchable } from "./report.js";
+
+const STOPPED_PATIENCE_MS = 3_000;
 
 export interface Tools {
   store: Store;
@@ -85,7 +88,7 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     await space.ledger.flush();
     const counts = countChanges(space.graph);
     if (!space.signal.aborted && !job.brief) await session.tidy(counts.removed);
-    const delay = job.signal.aborted || job.dryRun || job.brief ? null : await store.searchable();
+    const delay = job.dryRun || job.brief ? null : await untilSearchable(store, job.signal);
     result = report({ ...conclusion, ...unsearchable(conclusion, delay) }, counts);
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.
@@ -109,4 +112,10 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     if (result.outcome !== "failed") result = { ...result, ...failure(error) };
   }
   return job.dryRun ? { ...result, changes: listChanges(space.graph) } : result;
+}
+
+/** A run that was stopped waits for its pages too, but not through an outage of the index. */
+function untilSearchable(store: Store, { aborted }: AbortSignal): Promise<string | null> {
+  const waiting = store.searchable();
+  return aborted ? Promise.race([waiting, setTimeout(STOPPED_PATIENCE_MS, null, { ref: false })]) : waiting;
 }

@@ -108,3 +108,14 @@ test("rule c: the same size keeps the old copy until the sample comes to it, and
   clock.aheadMs = 100 * DAY_MS;
   assert.equal((await crawl()).updated, 1);
 });
+
+test("what a stopped run has stored can be searched when it returns", async (t) => {
+  const { site, freshdex, crawl } = await setUp(t, tree());
+  await crawl({ depth: 0 });
+  const stopper = new AbortController();
+  site.routes["/c"] = () => stopper.abort();
+  assert.equal((await crawl({ depth: "", signal: stopper.signal })).outcome, "incomplete");
+  const [{ pages }] = await freshdex.status();
+  assert.ok(pages > 1);
+  assert.equal((await freshdex.search("", { browse: true })).total, pages);
+});

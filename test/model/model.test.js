@@ -2,6 +2,7 @@
 // FRESHDEX_HISTORIES sets how many, and FRESHDEX_SEED which.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { collect, serveSite, setUp } from "../support/site.js";
 import { histories, PAGES, pathOf, SiteModel } from "./site-model.js";
@@ -43,6 +44,7 @@ class Trial {
     model.faults = new Map(faults);
     const report = await this.crawl({ mode, force, signal: stopper.signal });
     this.onRequest = null;
+    this.wasStopped = stopper.signal.aborted;
     const after = await this.pages();
     const sweeps = mode === "full" && report.outcome === "complete" && !model.outage;
     const linked = model.surelyLinked();
@@ -102,6 +104,16 @@ class Trial {
     } else {
       this.hasNamedCanonical ||= step.form === "canonical";
       return model.change(step);
+    }
+    // A stopped run waits only briefly for an index that is busy with the other lanes.
+    for (let tries = this.wasStopped ? 60 : 0; tries > 0; tries--) {
+      if (
+        await this.checkSearch().then(
+          () => true,
+          () => setTimeout(500, false),
+        )
+      )
+        return;
     }
     await this.checkSearch();
   }
