@@ -20,6 +20,8 @@ export async function startMediaWiki(t) {
   const places = ["--dbpath", data, "--confpath", data, "--server", site.origin, "--scriptpath", "/mediawiki"];
   await maintain("install", ["--dbtype", "sqlite", ...places, "--pass", "only-for-this-test", "Bird Wiki", "Admin"]);
   configure(`$wgCacheDirectory = '${data}/cache'; $wgUploadDirectory = '${data}/images'; $wgPingback = false;`);
+  // Or a link to a new page stays red until a background job has run.
+  configure("$wgParserCacheType = CACHE_NONE;");
   return {
     ...site,
     url: `${site.origin}/mediawiki/`,

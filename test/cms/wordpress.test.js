@@ -15,6 +15,8 @@ test("a real WordPress, with default settings", needsWordPress(), async (t) => {
         ['tags_input' => ['estuary'], 'post_date' => '2023-03-' . (10 + $n) . ' 10:00:00']);
     }
     $publish('Журавль', '<p>Серый журавль.</p>');
+    $publish('Tides', '<p>High water is at noon.</p>');
+    $publish('Boots', '<p>The path is muddy.</p>');
     $publish('Nest sites', '<p>Under the pier.</p>', ['post_password' => 'open']);`);
   const owner = ownerOf(blog);
 
