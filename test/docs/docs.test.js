@@ -29,7 +29,9 @@ const anchorsOf = (name) =>
 
 test("every link in the manual leads to a file and heading that exist, and the README lists every page", () => {
   for (const name of PAGES) {
-    for (const [, path, anchor] of prose(name).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+    for (const [, path, anchor] of prose(name)
+      .replace(/`[^`\n]*`/g, "")
+      .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = path ? join(dirname(name), path) : name;
       assert.ok(existsSync(join(ROOT, target)), `${name} links to ${target}`);
       if (anchor) assert.ok(anchorsOf(target).includes(anchor), `${name} links to ${target}#${anchor}`);
