@@ -100,7 +100,7 @@ test("serve refuses oversized requests and a flood, and goes on answering", asyn
     ["/1/indexes/*/queries", JSON.stringify({ requests: Array(LIMITS.queriesPerRequest + 1).fill({}) }), 413],
     ["/1/indexes/*/queries", `{"requests":[{"facetFilters":${nested(30_000)}}]}`, 400],
     ["/1/indexes/*/queries", `{"requests":[{"filters":${nested(30_000)}}]}`, 400],
-    ["/indexnow", nested(4e6), 400],
+    ["/indexnow", nested(4e6), 413],
     ["/indexnow", JSON.stringify({ host: "a", key: "k", urlList: Array(4e6).fill(0) }), 413],
     ["/indexnow", JSON.stringify({ host: "a", key: "k", urlList: Array(LIMITS.notifiedUrls + 1).fill("") }), 413],
   ]) {
