@@ -101,7 +101,7 @@ describe("the admin in Chromium", needs("chromium"), () => {
     await assertAccessible(page);
     assert.equal((await indexed()).length, 3);
     await confirm("Save and apply");
-    await see("Saved");
+    await see("Saved, and a run is applying it.");
     await idle();
     assert.deepEqual(await indexed(), ["/", "/p0"]);
     await fill("Depth", "4");
