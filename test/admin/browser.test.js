@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { launchChromium, needs } from "../support/programs.js";
-import { page as html, hub, paths } from "../support/site.js";
+import { page as html, hub, paths, until } from "../support/site.js";
 import { assertAccessible, MARKUP, PHONE } from "../web/fixture.js";
 import { serveAdmin, stall } from "./served.js";
 
@@ -102,6 +102,7 @@ describe("the admin in Chromium", needs("chromium"), () => {
     assert.equal((await indexed()).length, 3);
     await confirm("Save and apply");
     await see("Saved, and a run is applying it.");
+    await until(async () => (await indexed()).length < 3);
     await idle();
     assert.deepEqual(await indexed(), ["/", "/p0"]);
     await fill("Depth", "4");
