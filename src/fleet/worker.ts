@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { run, type TaskList } from "graphile-worker";
 import { messageOf } from "../errors.js";
 import { MODES, type Mode } from "../freshness/request.js";
-import { appointmentsOf } from "../service/agenda.js";
+import { appointmentsOf, SAMPLE_HELD_MS, SITES_AT_ONCE, TICK_MS } from "../service/agenda.js";
 import type { KnownSite } from "../service/directory.js";
 import type { KeeperParts, KeepOptions } from "../service/keeper.js";
 import { sitesWithDueNotices } from "../store/notifications.js";
@@ -11,10 +11,8 @@ import type { Postgres } from "../store/postgres/postgres.js";
 import { countHeld } from "../store/urls.js";
 import { type Jobs, type Queue, queueOptions } from "./queue.js";
 
-const TICK_MS = 1_000;
 /** A job that is waiting is not queued again for this long. */
 const REQUEUE_MS = 5_000;
-const SAMPLE_HELD_MS = 3 * 60_000;
 const TIDY_MS = 3_600_000;
 const NOTIFIED_SITES_AT_ONCE = 4;
 
@@ -76,7 +74,7 @@ export async function work(
       parsedCronItems: [],
     });
   const runners = [
-    await start(runs, options.parallel ?? 4),
+    await start(runs, options.parallel ?? SITES_AT_ONCE),
     await start({ notify: task<"notify">((site) => notifier.drain(site)) }, NOTIFIED_SITES_AT_ONCE),
   ];
 

@@ -7,6 +7,11 @@ export interface Appointment extends Due {
   mode: Mode;
 }
 
+/** How often the keeper, or a fleet's worker, looks for what is due. */
+export const TICK_MS = 1_000;
+export const SAMPLE_HELD_MS = 3 * 60_000;
+export const SITES_AT_ONCE = 4;
+
 /** Adaptive runs of a site never take more than about a twentieth of the time. */
 const REST_FACTOR = 20;
 

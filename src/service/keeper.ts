@@ -4,7 +4,7 @@ import type { Mode } from "../freshness/request.js";
 import { sitesWithDueNotices } from "../store/notifications.js";
 import type { Store } from "../store/store.js";
 import { countHeld } from "../store/urls.js";
-import { type Appointment, appointmentsOf } from "./agenda.js";
+import { type Appointment, appointmentsOf, SAMPLE_HELD_MS, SITES_AT_ONCE, TICK_MS } from "./agenda.js";
 import type { Described, Directory, KnownSite } from "./directory.js";
 import type { Notifier } from "./notifier.js";
 import type { Runner } from "./runner.js";
@@ -23,8 +23,6 @@ export interface KeeperParts {
   now: () => number;
 }
 
-const TICK_MS = 1_000;
-const SAMPLE_HELD_MS = 3 * 60_000;
 /** A run that could not even record its failure is not started again at once. */
 const REST_AFTER_FAILURE_MS = 60_000;
 
@@ -83,7 +81,7 @@ export class Keeper {
     });
     // Whoever has waited longest goes first, so no site starves.
     for (const { site, mode } of due.sort((a, b) => a.at - b.at)) {
-      if (this.#busy.size >= (this.#options.parallel ?? 4)) return;
+      if (this.#busy.size >= (this.#options.parallel ?? SITES_AT_ONCE)) return;
       if (!site.stored || !(await store.holder(site.stored.id)))
         this.#occupy(site, (described) => this.#crawl(described, mode));
     }
