@@ -79,7 +79,7 @@ async function begin(run: Run): Promise<Entrance> {
 
 async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: EventTarget): Promise<Conclusion> {
   const { graph, settings, signal, fetcher, mode } = run;
-  const sitePages = graph.filter((node) => node.before).length;
+  const sitePages = graph.count((node) => node.before);
   if (mode !== "none" && (sitePages === 0 || run.force)) run.pool.warm();
   const entrance = await begin(run);
   if (signal.aborted) return STOPPED;

@@ -2,6 +2,8 @@ import { unpackIds } from "../freshness/packed-ids.js";
 import { isPage, newRecord, type UrlRecord } from "../freshness/record.js";
 import { LIMITS } from "../limits.js";
 import type { Session } from "../store/session.js";
+import { TextTable } from "../text-table.js";
+import { packedRows } from "./packed-rows.js";
 
 /** A URL's record, with what this run has found so far. */
 export interface Node extends UrlRecord {
@@ -9,8 +11,8 @@ export interface Node extends UrlRecord {
   before: string | null;
   /** The fewest links by which this run has reached it. */
   distance: number;
-  /** The page on which this run found it. */
-  foundOn: Node | null;
+  /** The id of the page on which this run found it, or 0. */
+  foundOn: number;
   /** The redirects in a row that led to it. */
   hops: number;
   progress: "unseen" | "queued" | "visited";
@@ -18,18 +20,20 @@ export interface Node extends UrlRecord {
   source: "site" | "store" | null;
 }
 
-function toNode(record: UrlRecord): Node {
-  const before = isPage(record) ? record.copy : null;
-  // Not a spread: V8 would give each node a shape of its own, at several times the memory and time.
-  const progress = "unseen" as const;
-  const found = { before, distance: Infinity, foundOn: null, hops: 0, progress, source: null };
-  return Object.assign(record, found);
-}
-
 /** A node of no graph, for a request whose answer is not to be recorded. */
 export function looseNode(url: string): Node {
-  return toNode(newRecord(0, url));
+  return {
+    ...newRecord(0, url),
+    before: null,
+    distance: Infinity,
+    foundOn: 0,
+    hops: 0,
+    progress: "unseen",
+    source: null,
+  };
 }
+
+const openNodeTable = packedRows(looseNode(""));
 
 /** A sitemap or notified page counts as linked from a start URL, so a sitemap's entries lie two links deep. */
 export const ROOT_DEPTH = 1;
@@ -41,7 +45,9 @@ export function rootDepthOf({ supplier }: Node): number {
 /** The URLs of a site, in memory for one run. It holds no page text. */
 export class Graph {
   readonly #byId: (Node | undefined)[] = [undefined];
-  readonly #byUrl = new Map<string, Node>();
+  readonly #idsByUrl = new TextTable();
+  readonly #nodes: Node[] = [];
+  readonly #blankNode = openNodeTable();
   readonly #session: Session;
   readonly #onNew: (node: Node) => void;
   #size = 1;
@@ -82,14 +88,16 @@ export class Graph {
     return this.#size;
   }
 
-  nodes(): IterableIterator<Node> {
-    return this.#byUrl.values();
+  nodes(): readonly Node[] {
+    return this.#nodes;
   }
 
   filter(test: (node: Node) => unknown): Node[] {
-    const found: Node[] = [];
-    for (const node of this.nodes()) if (test(node)) found.push(node);
-    return found;
+    return this.#nodes.filter(test);
+  }
+
+  count(test: (node: Node) => unknown): number {
+    return this.#nodes.reduce((count, node) => (test(node) ? count + 1 : count), 0);
   }
 
   get(id: number): Node | undefined {
@@ -97,14 +105,13 @@ export class Graph {
   }
 
   find(url: string): Node | undefined {
-    return this.#byUrl.get(url);
+    return this.#byId[this.#idsByUrl.get(url)];
   }
 
   intern(url: string): Node {
-    let node = this.#byUrl.get(url);
+    let node = this.find(url);
     if (!node) {
-      node = toNode(newRecord(this.size, url));
-      this.#add(node);
+      node = this.#add({ id: this.size, url });
       this.#onNew(node);
     }
     return node;
@@ -123,13 +130,21 @@ export class Graph {
 
   /** What is already in memory is newer than the store. */
   #take(records: UrlRecord[]): Node[] {
-    return records.map((record) => this.get(record.id) ?? this.#add(toNode(record)));
+    return records.map((record) => {
+      const known = this.get(record.id);
+      if (known) return known;
+      const node = this.#add(record);
+      if (isPage(record)) node.before = record.copy;
+      return node;
+    });
   }
 
-  #add(node: Node): Node {
-    this.#size = Math.max(this.#size, node.id + 1);
-    this.#byId[node.id] = node;
-    this.#byUrl.set(node.url, node);
+  #add(values: Pick<Node, "id" | "url">): Node {
+    const node = Object.assign(this.#blankNode(), values);
+    this.#size = Math.max(this.#size, values.id + 1);
+    this.#nodes.push(node);
+    this.#byId[values.id] = node;
+    this.#idsByUrl.set(values.url, values.id);
     return node;
   }
 }

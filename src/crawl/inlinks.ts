@@ -11,49 +11,80 @@ const SOURCES_PER_PAGE = 24;
 const PAGES_AT_ONCE = 20_000;
 const SOURCES_AT_ONCE = 200;
 
-interface Tally {
-  node: Node;
-  count: number;
-  /** Pairs: a source's id, and the place of the link among its links. */
-  sources: number[];
-  /** Changes when the links of any of those sources do. */
-  stamp: number;
+/** By the id of the page that is linked to. */
+interface Tallies {
+  counts: Int32Array;
+  /** Changes when the links of any of its first sources do. */
+  stamps: Int32Array;
 }
 
-function tallyLinks({ graph }: Workspace, order: readonly Node[]): Tally[] {
-  const tallies: Tally[] = [];
-  const byId = new Array<Tally | undefined>(graph.size).fill(undefined);
-  for (const node of order) {
-    if (!node.indexed) continue;
-    const tally = { node, count: 0, sources: [], stamp: 0 };
-    tallies.push(tally);
-    byId[node.id] = tally;
-  }
-  for (const node of order) if (!node.indexed) byId[node.id] = byId[graph.destination(node)?.documentId ?? 0];
+type EachLink = (visit: (target: number, source: Node, place: number) => void) => void;
 
-  for (const { node: source } of tallies) {
-    const stamp = shortHash(source.linksHash ?? "");
-    const ids = unpackIds(source.links);
-    for (let place = 0; place < source.textLinks; place++) {
-      const tally = byId[ids[place] ?? 0];
-      if (!tally || tally.node === source || ++tally.count > SOURCES_PER_PAGE) continue;
-      tally.sources.push(source.id, place);
-      tally.stamp = (Math.imul(tally.stamp, 31) + stamp) | 0;
+/** The links in the text of indexed pages to other indexed pages, those of the sources nearest a start URL first. */
+function linksAmong({ graph }: Workspace, order: readonly Node[], indexed: readonly Node[]): EachLink {
+  const pageOf = new Int32Array(graph.size);
+  for (const { id } of indexed) pageOf[id] = id;
+  for (const node of order) if (!node.indexed) pageOf[node.id] = pageOf[graph.destination(node)?.documentId ?? 0] ?? 0;
+  return (visit) => {
+    for (const source of indexed) {
+      const { id, links, textLinks } = source;
+      const ids = unpackIds(links);
+      for (let place = 0; place < textLinks; place++) {
+        const target = pageOf[ids[place] ?? 0];
+        if (target && target !== id) visit(target, source, place);
+      }
     }
+  };
+}
+
+function tallyLinks(eachLink: EachLink, size: number): Tallies {
+  const counts = new Int32Array(size);
+  const stamps = new Int32Array(size);
+  let last: Node | undefined;
+  let stamp = 0;
+  eachLink((target, source) => {
+    if (source !== last) [last, stamp] = [source, shortHash(source.linksHash ?? "")];
+    if (++(counts[target] as number) <= SOURCES_PER_PAGE)
+      stamps[target] = Math.imul(stamps[target] as number, 31) + stamp;
+  });
+  return { counts, stamps };
+}
+
+/** For each of the pages, pairs of numbers: a source's id, and the place of the link among its links. */
+function listSources(eachLink: EachLink, pages: readonly Node[], { counts }: Tallies): (page: Node) => Int32Array {
+  const lengthOf = (id: number): number => 2 * Math.min(counts[id] as number, SOURCES_PER_PAGE);
+  const ends = new Int32Array(counts.length);
+  const left = new Uint8Array(counts.length);
+  let end = 0;
+  for (const { id } of pages) {
+    left[id] = lengthOf(id);
+    end += lengthOf(id);
+    ends[id] = end;
   }
-  return tallies;
+  const pairs = new Int32Array(end);
+  if (end > 0) {
+    eachLink((target, source, place) => {
+      const room = left[target] as number;
+      if (room === 0) return;
+      const at = (ends[target] as number) - room;
+      pairs[at] = source.id;
+      pairs[at + 1] = place;
+      left[target] = room - 2;
+    });
+  }
+  return ({ id }) => pairs.subarray((ends[id] as number) - lengthOf(id), ends[id]);
 }
 
 /** Reads each source's link texts once, however many of the pages it links to. */
-async function wordingsOf({ session }: Workspace, tallies: readonly Tally[]): Promise<string[][]> {
+async function wordingsOf({ session }: Workspace, sourcesByPage: readonly Int32Array[]): Promise<string[][]> {
   const wanted = new Map<number, number[]>();
-  tallies.forEach(({ sources }, index) => {
+  sourcesByPage.forEach((sources, index) => {
     for (let at = 0; at < sources.length; at += 2) {
       const uses = wanted.get(sources[at] ?? 0) ?? [];
       if (uses.push(index, sources[at + 1] ?? 0) === 2) wanted.set(sources[at] ?? 0, uses);
     }
   });
-  const wordings = tallies.map((): string[] => []);
+  const wordings = sourcesByPage.map((): string[] => []);
   const ids = [...wanted.keys()];
   for (let from = 0; from < ids.length; from += SOURCES_AT_ONCE) {
     for (const [id, texts] of await session.linkTexts(ids.slice(from, from + SOURCES_AT_ONCE))) {
@@ -68,23 +99,27 @@ async function wordingsOf({ session }: Workspace, tallies: readonly Tally[]): Pr
 }
 
 export async function updateInlinks(space: Workspace, { order, depths }: Reach): Promise<void> {
-  const { ledger, pages, signal } = space;
+  const { graph, ledger, pages, signal } = space;
   if (!ledger.memory.inlinksStale) return;
   const { linkWrites } = ledger;
   await ledger.flush();
+  const indexed = order.filter((node) => node.indexed);
+  const eachLink = linksAmong(space, order, indexed);
+  const tallies = tallyLinks(eachLink, graph.size);
   // A record's hash is "what it was made from, what it came to", so that neither is worked out or written needlessly.
-  const origin = ({ node, count, stamp }: Tally): string => `${depths[node.id]}.${count}.${stamp.toString(36)} `;
-  const stale = tallyLinks(space, order).filter((tally) => !tally.node.inlinksHash?.startsWith(origin(tally)));
+  const origin = ({ id }: Node): string => `${depths[id]}.${tallies.counts[id]}.${tallies.stamps[id]?.toString(36)} `;
+  const stale = indexed.filter((node) => !node.inlinksHash?.startsWith(origin(node)));
+  const sourcesOf = listSources(eachLink, stale, tallies);
   for (let from = 0; from < stale.length && !signal.aborted; from += PAGES_AT_ONCE) {
-    const tallies = stale.slice(from, from + PAGES_AT_ONCE);
-    const wordings = await wordingsOf(space, tallies);
-    for (const [index, tally] of tallies.entries()) {
-      const { node, count } = tally;
+    const some = stale.slice(from, from + PAGES_AT_ONCE);
+    const wordings = await wordingsOf(space, some.map(sourcesOf));
+    for (const [index, node] of some.entries()) {
       if (!node.indexed) continue;
-      const inlinks = { id: node.id, depth: depths[node.id] ?? 0, count, texts: wordings[index] ?? [] };
-      const result = digest(`${inlinks.depth} ${count} ${inlinks.texts.join("\n")}`).slice(0, 8);
+      const { id } = node;
+      const inlinks = { id, depth: depths[id] ?? 0, count: tallies.counts[id] ?? 0, texts: wordings[index] ?? [] };
+      const result = digest(`${inlinks.depth} ${inlinks.count} ${inlinks.texts.join("\n")}`).slice(0, 8);
       if (!node.inlinksHash?.endsWith(result)) ledger.inlinks(inlinks);
-      pages.update(node, { inlinksHash: origin(tally) + result });
+      pages.update(node, { inlinksHash: origin(node) + result });
       const backlog = ledger.backlog;
       if (backlog) await backlog;
     }

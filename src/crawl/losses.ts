@@ -58,14 +58,19 @@ export function withoutHoldNote(reason: string): string {
 function discountMoves(graph: Graph, losses: PageLoss[]): void {
   if (losses.length === 0) return;
   const lost = new Set(losses.map(({ node }) => node));
-  const living = new Set(graph.filter((node) => !node.hold && !node.staged && !lost.has(node)).map(({ copy }) => copy));
+  const lostCopies = new Set(losses.map(({ node }) => node.copy));
+  const survivors = graph.filter((node) => !node.hold && !node.staged && !lost.has(node) && lostCopies.has(node.copy));
+  const living = new Set(survivors.map(({ copy }) => copy));
   for (const loss of losses) if (loss.kind !== "replaced" && living.has(loss.node.copy)) loss.counts = false;
 }
 
 /** The pages that turned empty or alike in numbers that cannot be believed. */
 function standIns(graph: Graph, copies: Node[], { complete, sitePages }: Ending): Set<Node> {
   const replaced = copies
-    .filter((node) => node.copy && (node.staged || node.source === "site") && !targetFails(graph, node))
+    .filter(
+      (node) =>
+        (node.staged || (node.source === "site" && node.verdict !== "page")) && node.copy && !targetFails(graph, node),
+    )
     .flatMap((node) => {
       const likeness = likenessOf(graph, node);
       return likeness ? [{ node, likeness, copy: node.copy ?? "" }] : [];
@@ -171,7 +176,7 @@ function reachNow(run: Run, suspect: Set<Node>): Reach {
   }
   const needsNoLink = (node: Node): boolean =>
     node.supplier === "notified" || (run.notified.has(node) && !isIn(linked, node));
-  return graph.filter(needsNoLink).length === 0 ? linked : reachFrom((node) => node.listed || needsNoLink(node));
+  return graph.count(needsNoLink) === 0 ? linked : reachFrom((node) => node.listed || needsNoLink(node));
 }
 
 function isIn({ depths, excluded }: Reach, node: Node): boolean {
@@ -191,15 +196,21 @@ export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
   const unlinked = new Set(unreached.length > 0 ? await unspared(run, unreached) : []);
   if (run.signal.aborted) return linked;
   rule(run, { copies, suspect, unlinked, isLinked }, ending);
-  if (ending.sweeps) tidyRecords(run, linked);
+  if (ending.sweeps) await tidyRecords(run, linked);
   return linked;
 }
 
 /** Gives every record its exact place in the site, or takes it out. */
-function tidyRecords({ graph, pages, ledger, startedAt }: Workspace, { depths, parents, excluded }: Reach): void {
+async function tidyRecords(
+  { graph, pages, ledger, startedAt }: Workspace,
+  { depths, parents, excluded }: Reach,
+): Promise<void> {
   // A held or spared page still has its links, whose targets must keep their ids.
-  const mayForget = graph.filter((node) => node.copy && depths[node.id] === -1).length === 0;
+  const mayForget = graph.count((node) => node.copy && depths[node.id] === -1) === 0;
+  const forgotten: number[] = [];
   for (const node of graph.nodes()) {
+    const { backlog } = ledger;
+    if (backlog) await backlog;
     const depth = depths[node.id] ?? -1;
     if (depth >= 0) {
       const parent = parents[node.id] || null;
@@ -215,6 +226,8 @@ function tidyRecords({ graph, pages, ledger, startedAt }: Workspace, { depths, p
       );
     // The highest id stays, so that no id is ever used twice.
     else if (mayForget && node.id < graph.size - 1 && startedAt - (node.checkedAt ?? 0) > REMEMBERED_MS)
-      ledger.forget(node.id);
+      forgotten.push(node.id);
   }
+  // Last, so that no link to them is left, wherever a crash falls.
+  for (const id of forgotten) ledger.forget(id);
 }

@@ -2,6 +2,7 @@ import { packIds } from "../freshness/packed-ids.js";
 import { type Hold, NO_VALIDATORS, type Verdict } from "../freshness/record.js";
 import type { Body } from "../store/bodies.js";
 import type { Indexable } from "../store/session.js";
+import { TextTable } from "../text-table.js";
 import type { Graph, Node } from "./graph.js";
 import type { Ledger } from "./ledger.js";
 import type { PageContent, PageLinks } from "./read-page.js";
@@ -12,7 +13,7 @@ export class Pages {
   readonly #ledger: Ledger;
   readonly #now: () => number;
   /** Who is in the index, by fingerprint. Built when first needed: an unchanged site never does. */
-  #indexedBy: Map<string, Node> | undefined;
+  #indexedIds: TextTable | undefined;
 
   constructor(graph: Graph, ledger: Ledger, now: () => number) {
     this.#graph = graph;
@@ -22,12 +23,14 @@ export class Pages {
 
   /** Saves the record if any of the values is new. */
   update(node: Node, values: Partial<Node>): void {
-    for (const field in values) {
-      if (node[field as keyof Node] === values[field as keyof Node]) continue;
-      Object.assign(node, values);
-      this.#ledger.save(node);
-      return;
+    let changed = false;
+    for (const name in values) {
+      const field = name as keyof Node;
+      if (node[field] === values[field]) continue;
+      (node as Record<keyof Node, unknown>)[field] = values[field];
+      changed = true;
     }
+    if (changed) this.#ledger.save(node);
   }
 
   /** Notes a request that brought a verdict. */
@@ -82,7 +85,7 @@ export class Pages {
     // The end of the run has the last word on duplicates. This only spares the index the likely ones.
     const named = node.indexed ? undefined : this.#graph.get(node.canonical ?? 0);
     const twin =
-      this.#indexed().get(fingerprint) ??
+      this.#indexedWith(fingerprint) ??
       (named?.indexed && named.titleHash === node.titleHash && named.leadHash === node.leadHash ? named : undefined);
     if (whyNot || !indexable) this.standBehind(node, null, whyNot ?? "it has nothing to index");
     else if (twin) this.standBehind(node, twin, `it is a duplicate of ${twin.url}`);
@@ -160,14 +163,17 @@ export class Pages {
     this.update(node, { staged: null });
   }
 
-  #indexed(): Map<string, Node> {
-    this.#indexedBy ??= new Map(this.#graph.filter((node) => node.indexed).map((node) => [node.indexed ?? "", node]));
-    return this.#indexedBy;
+  #indexedWith(fingerprint: string): Node | undefined {
+    if (!this.#indexedIds) {
+      this.#indexedIds = new TextTable();
+      for (const { id, indexed } of this.#graph.nodes()) if (indexed) this.#indexedIds.set(indexed, id);
+    }
+    const node = this.#graph.get(this.#indexedIds.get(fingerprint));
+    return node?.indexed === fingerprint ? node : undefined;
   }
 
   #setIndexed(node: Node, indexed: string | null): void {
-    if (node.indexed && this.#indexedBy?.get(node.indexed) === node) this.#indexedBy.delete(node.indexed);
-    if (indexed) this.#indexedBy?.set(indexed, node);
+    if (indexed) this.#indexedIds?.set(indexed, node.id);
     this.update(node, { indexed });
   }
 }

@@ -30,17 +30,21 @@ function promoteStaged(space: Workspace, nodes: Node[]): Promise<void> {
 /** One document for each distinct page among the candidates. Only those `affected` are changed. */
 function electDocuments(
   space: Workspace,
-  candidates: Node[],
+  candidates: readonly Node[],
   affected: (node: Node, original?: Node) => boolean,
 ): Promise<void> {
   const { graph, pages } = space;
   const served = candidates.filter((node) => node.copy && node.hold !== "gone" && node.documentId !== null);
-  const isServed = new Set(served);
+  const namedBy = ({ canonical }: Node): Node | null => {
+    const named = graph.get(canonical ?? 0);
+    return named ? graph.destination(named) : null;
+  };
+  const named = new Set(served.map(namedBy));
+  const namedAndServed = new Set(served.filter((node) => named.has(node)));
   const duplicates = findDuplicates(served, {
     canonicalOf(node) {
-      const named = node.canonical === null ? undefined : graph.get(node.canonical);
-      const end = named && graph.destination(named);
-      return end && isServed.has(end) ? end : undefined;
+      const end = namedBy(node);
+      return end && namedAndServed.has(end) ? end : undefined;
     },
     isHome: ({ depth, distance, listed, url }) => ((depth === 0 || distance === 0) && !listed) || pathOf(url) === "/",
   });
@@ -73,7 +77,7 @@ export async function reconcile(space: Workspace): Promise<void> {
   await refreshAll();
   // These steps write bodies too, but only ones that the template was learnt from.
   if (!space.signal.aborted) ledger.memory.templateStale = false;
-  await electDocuments(space, [...graph.nodes()], () => true);
+  await electDocuments(space, graph.nodes(), () => true);
 }
 
 /** For a few pages that have just been fetched, and the pages that they stand for or behind. */

@@ -18,12 +18,11 @@ function slotOf(node: Node): Slot {
 async function learn({ graph, session, ledger, settings }: Workspace): Promise<TemplateEntries> {
   if (settings.extract.keepRepeated) return [];
   await ledger.flush();
-  const sample = graph
-    .filter((node) => node.copy && node.form === "typical" && node.hold !== "gone")
-    .map((node) => ({ node, order: shortHash(node.url) }))
-    .sort((a, b) => a.order - b.order)
-    .slice(0, SAMPLE_PAGES);
-  return learnTemplate(await Promise.all(sample.map(({ node }) => session.blocks(node.id, slotOf(node)))));
+  const typical = graph.filter((node) => node.copy && node.form === "typical" && node.hold !== "gone");
+  const hashes = Uint32Array.from(typical, ({ url }) => shortHash(url));
+  const highest = hashes.toSorted()[SAMPLE_PAGES - 1] ?? Infinity;
+  const sample = typical.filter((_, index) => (hashes[index] as number) <= highest);
+  return learnTemplate(await Promise.all(sample.map((node) => session.blocks(node.id, slotOf(node)))));
 }
 
 /** A guess from the first pages of a first crawl, so that most pages need no second extraction. Only the surest marks. */

@@ -98,7 +98,7 @@ function whyNothing(graph: Graph): string {
 
 /** What a run that came to its end has to say beyond its counts. */
 export function summarize(graph: Graph, { held, errors }: Counts, traps: ReportedTrap[], renders: boolean): string {
-  const searchable = graph.filter((node) => node.indexed).length;
+  const searchable = graph.count((node) => node.indexed);
   const notes = [searchable + held === 0 ? whyNothing(graph) : `${plural(searchable, "page")} searchable.`];
   const pages = graph.filter(({ verdict }) => verdict === "page");
   const shells = pages.filter(({ form }) => form === "shell");
@@ -121,10 +121,10 @@ export function summarize(graph: Graph, { held, errors }: Counts, traps: Reporte
 
 /** Where a run that met an obstacle leaves the site. */
 export function aftermath(graph: Graph, site: string): string[] {
-  if (graph.filter((node) => node.verdict).length === 0) {
+  if (graph.count((node) => node.verdict) === 0) {
     return [`If the URL is a mistake, "freshdex delete ${site}" forgets it.`];
   }
-  const hidden = graph.filter((node) => node.hold === "gone" && isPage(node)).length;
+  const hidden = graph.count((node) => node.hold === "gone" && isPage(node));
   const note = `${plural(hidden, "page")} hidden from search until a run finds them again.`;
   return hidden > 0 ? ["Nothing was swept.", note] : ["Nothing was swept."];
 }

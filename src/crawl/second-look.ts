@@ -87,5 +87,5 @@ export async function lookAgain(run: Run, walk: Walk, sitePages: number): Promis
   )) {
     run.pages.fail(node, `it redirects in a loop, or more than the limit of ${LIMITS.redirects} times`);
   }
-  if (graph.filter((node) => node.failed && node.progress === "visited").length > 0) await walk.checkEntrance();
+  if (graph.count((node) => node.failed && node.progress === "visited") > 0) await walk.checkEntrance();
 }

@@ -140,6 +140,7 @@ export async function readSitemaps(run: Run): Promise<void> {
     await inParallel(level, AT_ONCE, signal, async ([url, guessed]) => {
       if (tried.has(url) || tried.size >= MOST_SITEMAPS) return;
       tried.add(url);
+      await run.ledger.backlog;
       const node = await readSitemap(run, url, guessed);
       if (node) standing.add(node);
       for (const id of node?.verdict === "sitemap-index" ? unpackIds(node.links) : [])

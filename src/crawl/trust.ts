@@ -6,7 +6,7 @@ import { chooseProbes, type Distrust, LIE_REASONS, type Lie } from "../freshness
 import { conditionalHeaders, impossibleValidators } from "../freshness/validators.js";
 import { groupUrls } from "../site/url-groups.js";
 import type { Workspace } from "./context.js";
-import type { Node } from "./graph.js";
+import type { Graph, Node } from "./graph.js";
 import { inParallel } from "./parallel.js";
 
 /** How many changed pages of a distrusted group are asked, in one run, whether they would have admitted it. */
@@ -14,6 +14,10 @@ const TRIALS = 3;
 const UNSTABLE_SIGHTINGS = 2;
 /** ETags that varied get another chance after this long. */
 const ETAG_RETRIAL_MS = 30 * DAY_MS;
+
+function* answeredUrls(graph: Graph): Iterable<string> {
+  for (const node of graph.nodes()) if (node.verdict) yield node.url;
+}
 
 export class Trust {
   readonly #space: Workspace;
@@ -44,7 +48,8 @@ export class Trust {
     const lie = this.#distrustOf(node)?.lie;
     if (lie === undefined) return conditionalHeaders(node);
     if (lie !== "unstable-etag") return null;
-    return conditionalHeaders(node.lastModified ? { ...node, etag: null } : node);
+    const { etag, lastModified, modifiedSince } = node;
+    return conditionalHeaders({ etag: lastModified ? null : etag, lastModified, modifiedSince });
   }
 
   /** Why the URL is asked for unconditionally, as a clause to add to its reason. */
@@ -145,7 +150,7 @@ export class Trust {
   }
 
   #group({ url }: Node): string {
-    this.#groupOf ??= groupUrls(this.#space.graph.filter(({ verdict }) => verdict).map((node) => node.url));
+    this.#groupOf ??= groupUrls(answeredUrls(this.#space.graph));
     return this.#groupOf(url);
   }
 }

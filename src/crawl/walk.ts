@@ -96,7 +96,7 @@ export class Walk {
         const node = this.#run.graph.get(id);
         if (!node || distance >= node.distance) continue;
         node.distance = distance;
-        node.foundOn = source;
+        node.foundOn = source.id;
         node.hops = isRedirect ? source.hops + 1 : 0;
         if (node.progress === "unseen") {
           if (this.#admit(node, source)) discovered.push(node.url);
@@ -121,7 +121,7 @@ export class Walk {
       gist: node.gist,
       fingerprint: node.fingerprint,
       discovered,
-      foundOn: node.foundOn?.url,
+      foundOn: run.graph.get(node.foundOn)?.url,
     });
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
   }
@@ -144,7 +144,7 @@ export class Walk {
 
   /** Judged when its turn comes, by all that the run has seen until then. What has once been fetched is no trap. */
   #isTrap(node: Node): boolean {
-    const { foundOn } = node;
+    const foundOn = this.#run.graph.get(node.foundOn);
     const trap =
       !node.verdict && foundOn && !foundOn.listed && this.#trapWatch.judge(node, foundOn.url, this.#run.now());
     if (!trap) return false;

@@ -1,5 +1,7 @@
 // One result a page. Every choice here depends on the pages alone, never on which was crawled first.
+
 import { withoutQuery } from "../site/url.js";
+import { TextTable } from "../text-table.js";
 import type { UrlRecord } from "./record.js";
 
 type Copy = Pick<UrlRecord, "url" | "copy" | "hold" | "spared" | "titleHash" | "leadHash">;
@@ -83,13 +85,23 @@ export function findDuplicates<Page extends Copy>(
     Number(a.url.includes("?")) - Number(b.url.includes("?")) ||
     a.url.length - b.url.length ||
     (a.url < b.url ? -1 : 1);
-  const fold = (keyOf: (page: Page) => string | null, because: string): void => {
-    for (const group of groupBy(pages, (page) => (duplicates.has(page) ? undefined : keyOf(page))).values()) {
-      const [best, ...rest] = group.length > 1 ? group.sort(betterFirst) : [];
+  const fold = (keyOf: (page: Page) => string, because: string): void => {
+    // Nearly every page is alone with its key, and gets no group.
+    const firstPlaces = new TextTable();
+    const groups = new Map<number, Page[]>();
+    pages.forEach((page, index) => {
+      if (duplicates.has(page)) return;
+      const key = keyOf(page);
+      const first = firstPlaces.get(key);
+      if (first === 0) firstPlaces.set(key, index + 1);
+      else if (!groups.get(first)?.push(page)) groups.set(first, [pages[first - 1] as Page, page]);
+    });
+    for (const group of groups.values()) {
+      const [best, ...rest] = group.sort(betterFirst);
       for (const page of rest) duplicates.set(page, { of: best as Page, because });
     }
   };
-  fold(({ copy }) => copy, "has the same content");
+  fold(({ copy }) => copy ?? "", "has the same content");
   fold(({ url, titleHash }) => `${titleHash} ${aliasOf(url)}`, "is another spelling of its URL");
 
   const targetOf = (page: Page): Page | undefined => {

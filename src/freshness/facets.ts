@@ -1,5 +1,7 @@
 // Filters that a listing lets its visitors mix without end, in its query or as segments of its path.
+
 import { pathOf, withoutQuery } from "../site/url.js";
+import { TextTable } from "../text-table.js";
 
 interface Filtered {
   /** The listing, as a URL. */
@@ -9,10 +11,10 @@ interface Filtered {
 }
 
 interface Listing {
-  /** For each filter, the places at which it has stood, as bits. */
-  places: Map<string, number>;
-  shapes: Set<string>;
-  mixes: Set<string>;
+  /** How many different ones it has shown. */
+  filters: number;
+  shapes: number;
+  mixes: number;
   /** Pages since one of them led to a new URL outside the listing. */
   dry: number;
 }
@@ -44,27 +46,28 @@ function filteredOf(url: string): Filtered {
 export class FacetWatch {
   /** Null for a folder that has turned out to hold ordinary pages. */
   readonly #listings = new Map<string, Listing | null>();
+  // Each text in these begins with its listing's base.
+  /** For each filter, the places at which it has stood, as bits. */
+  readonly #places = new TextTable();
+  readonly #shapes = new TextTable();
+  readonly #mixes = new TextTable();
 
   visited(url: string, discovered: readonly string[]): void {
     const { base, filters, inPath } = filteredOf(url);
     const known = this.#listings.get(base);
     if (filters.length === 0 || known === null) return;
-    const listing = known ?? { places: new Map(), shapes: new Set(), mixes: new Set(), dry: 0 };
+    const listing = known ?? { filters: 0, shapes: 0, mixes: 0, dry: 0 };
     filters.forEach((filter, place) => {
-      listing.places.set(filter, (listing.places.get(filter) ?? 0) | (1 << place));
+      const places = this.#places.get(base + filter);
+      if (places === 0) listing.filters++;
+      this.#places.set(base + filter, places | (1 << place));
     });
-    listing.shapes.add(
-      inPath
-        ? String(filters.length)
-        : filters
-            .map((filter) => filter.split("=", 1))
-            .sort()
-            .join(),
-    );
-    listing.mixes.add(filters.join());
+    const shape = inPath ? filters.length : filters.map((filter) => filter.split("=", 1)).sort();
+    if (this.#shapes.count(base + shape) === 1) listing.shapes++;
+    if (this.#mixes.count(base + filters) === 1) listing.mixes++;
     listing.dry = discovered.every((other) => other.startsWith(base)) ? listing.dry + 1 : 0;
     // A segment stands twice in one path in a tree of folders, and never among filters.
-    const isOrdinary = inPath && (new Set(filters).size < filters.length || listing.places.size > MOST_PATH_FILTERS);
+    const isOrdinary = inPath && (new Set(filters).size < filters.length || listing.filters > MOST_PATH_FILTERS);
     this.#listings.set(base, isOrdinary ? null : listing);
   }
 
@@ -75,12 +78,10 @@ export class FacetWatch {
     if (!listing) return null;
     const pattern = `${pathOf(base)}*${inPath ? "/*/*" : url.includes("&") ? "&*" : ""}`;
     if (wasMix) return pattern;
-    if (listing.dry < DRY_PAGES || listing.shapes.size < LEAST_SHAPES) return null;
-    if (filters.length < 2 || listing.mixes.size < 100 + 4 * listing.places.size) return null;
+    if (listing.dry < DRY_PAGES || listing.shapes < LEAST_SHAPES) return null;
+    if (filters.length < 2 || listing.mixes < 100 + 4 * listing.filters) return null;
     // Versions, languages and page names also mix, but each keeps to its own place in the path.
-    const hasMoved = (places = 0): boolean => (places & (places - 1)) !== 0;
-    if (!filters.every((filter) => (inPath ? hasMoved(listing.places.get(filter)) : listing.places.has(filter))))
-      return null;
-    return pattern;
+    const isMixed = (places: number): boolean => (inPath ? places & (places - 1) : places) !== 0;
+    return filters.every((filter) => isMixed(this.#places.get(base + filter))) ? pattern : null;
   }
 }

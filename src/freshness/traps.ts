@@ -1,6 +1,7 @@
 // Endless sets of URLs, told from large ones by whether they still lead to anything new.
 
 import { mayBeInSeries, pathOf, withoutQuery } from "../site/url.js";
+import { TextTable } from "../text-table.js";
 import { FacetWatch } from "./facets.js";
 import { DAY_MS } from "./guard.js";
 
@@ -103,9 +104,9 @@ function copiesPattern(url: string): string {
 /** Learns from each visited page, and judges URLs that have never been fetched. */
 export class TrapWatch {
   readonly #trails = new Map<string, Trail>();
-  readonly #gists = new Set<string>();
+  readonly #gists = new TextTable();
   readonly #facets = new FacetWatch();
-  readonly #contents = new Set<string | null>();
+  readonly #contents = new TextTable();
   /** Pages that repeat an earlier one, and yet lead to new URLs. */
   readonly #copies = new Set<string>();
   readonly #unstudied: Yield[] = [];
@@ -123,7 +124,7 @@ export class TrapWatch {
 
   #study({ url, gist, fingerprint, discovered, foundOn }: Yield): void {
     if (fingerprint === null) return;
-    if (this.#contents.size < this.#contents.add(fingerprint).size) this.#copiesInARow = 0;
+    if (this.#contents.count(fingerprint) === 1) this.#copiesInARow = 0;
     else if (discovered.length > 0) {
       this.#copies.add(url);
       this.#copiesInARow++;
@@ -131,7 +132,7 @@ export class TrapWatch {
     this.#facets.visited(url, discovered);
     const family = familyOf(url);
     if (family === null || discovered.some((other) => familyOf(other) !== family)) return;
-    const isNovel = this.#gists.size < this.#gists.add(`${gist} ${family}`).size;
+    const isNovel = this.#gists.count(`${gist} ${family}`) === 1;
     if (family === "dated" && !isNovel) this.#barrenDates++;
     // Only a page that led to others can be on the way to a trap.
     if (discovered.length === 0) return;

@@ -14,20 +14,15 @@ const IS_FLAG = FIELDS.map((field) => typeof BLANK[field] === "boolean");
 
 /** Records that match a condition on the `urls` table. */
 export async function selectUrls(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRecord[]> {
-  const above: SqlValue[] = [];
   return (await sql.tuples(`${SELECT} WHERE ${condition}`, ...params)).map((row) => {
     const record = newRecord(0, "");
     for (let column = 0; column < row.length; column++) {
       const value = row[column] ?? null;
       if (value === null) continue;
-      // A run keeps all of its site's records, so one copy of a text serves the rows that repeat it.
-      if (value !== above[column]) above[column] = value;
       (record as unknown as Record<string, unknown>)[FIELDS[column] as string] = IS_FLAG[column]
         ? Boolean(value)
-        : above[column];
+        : value;
     }
-    if (record.copy === record.fingerprint) record.fingerprint = record.copy;
-    if (record.copy === record.indexed) record.indexed = record.copy;
     return record;
   });
 }

@@ -1,0 +1,130 @@
+// Records kept in columns, outside the collected heap, behind objects that read and write like plain ones. As plain
+// objects, a million URLs take over a gigabyte, and V8 lets three times as much garbage pile up beside them.
+
+type Value = string | number | boolean | null;
+type Word = Exclude<Value, number>;
+
+const ROWS_PER_SHEET = 1_024;
+/** The first values stay as they are, which spares a small site, and every site's common words, all decoding. */
+const PLAIN_WORDS = 100_000;
+const RECENT_WORDS = 2_000;
+const BLOCK_BYTES = 1 << 18;
+/** A text starts with its length, at a multiple of this, so that 32 bits address 16 GB. */
+const ALIGN = 4;
+
+/** Gives each text a number to be read by. Nothing is taken out: the texts of a run go when it does. */
+class Words {
+  readonly #plain: Word[] = [];
+  readonly #numbers = new Map<Word, number>();
+  readonly #mostPlain: number;
+  /** The fields of one record repeat each other, and those of the record before. */
+  #recent = new Map<string, number>();
+  readonly #blocks: Buffer[] = [];
+  #used = BLOCK_BYTES;
+
+  constructor(mostPlain: number) {
+    this.#mostPlain = mostPlain;
+    for (const word of [null, false, true]) this.#numbers.set(word, this.#plain.push(word) - 1);
+  }
+
+  read(number: number): Word {
+    if (number < this.#plain.length) return this.#plain[number] as Word;
+    const address = (number - this.#plain.length) * ALIGN;
+    const block = this.#blocks[Math.floor(address / BLOCK_BYTES)] as Buffer;
+    const start = (address % BLOCK_BYTES) + ALIGN;
+    return block.toString("utf8", start, start + block.readUInt32LE(start - ALIGN));
+  }
+
+  numberOf(word: Word): number {
+    const known = this.#numbers.get(word);
+    if (known !== undefined) return known;
+    if (this.#plain.length >= this.#mostPlain) return this.#recent.get(word as string) ?? this.#pack(word as string);
+    this.#numbers.set(word, this.#plain.length);
+    return this.#plain.push(word) - 1;
+  }
+
+  #pack(text: string): number {
+    const bytes = Buffer.byteLength(text);
+    if (this.#used + ALIGN + bytes > BLOCK_BYTES) {
+      this.#blocks.push(Buffer.allocUnsafeSlow(Math.max(BLOCK_BYTES, ALIGN + bytes)));
+      this.#used = 0;
+    }
+    const block = this.#blocks.at(-1) as Buffer;
+    const number = this.#plain.length + ((this.#blocks.length - 1) * BLOCK_BYTES + this.#used) / ALIGN;
+    block.write(text, block.writeUInt32LE(bytes, this.#used));
+    this.#used += ALIGN + Math.ceil(bytes / ALIGN) * ALIGN;
+    if (this.#recent.size === RECENT_WORDS) this.#recent = new Map();
+    this.#recent.set(text, number);
+    return number;
+  }
+}
+
+/** Some rows. A column in which all of them are blank is not made. A null number is NaN. */
+interface Sheet {
+  numbers: (Float64Array | undefined)[];
+  wordNumbers: (Uint32Array | undefined)[];
+  words: Words;
+}
+
+interface Place {
+  sheet: Sheet;
+  at: number;
+}
+
+function accessors(column: number, blank: Value): PropertyDescriptor & ThisType<Place> {
+  return {
+    get(): Value {
+      const { sheet, at } = this;
+      const wordNumbers = sheet.wordNumbers[column];
+      if (wordNumbers) return sheet.words.read(wordNumbers[at] as number);
+      const numbers = sheet.numbers[column];
+      if (!numbers) return blank;
+      return Number.isNaN(numbers[at]) ? null : (numbers[at] as number);
+    },
+    set(value: Value): void {
+      const { sheet, at } = this;
+      const { numbers, wordNumbers, words } = sheet;
+      if (value === blank && !numbers[column] && !wordNumbers[column]) return;
+      if (typeof value === "number" || numbers[column]) {
+        numbers[column] ??= new Float64Array(ROWS_PER_SHEET).fill((blank as number | null) ?? NaN);
+        numbers[column][at] = (value as number | null) ?? NaN;
+      } else {
+        wordNumbers[column] ??= new Uint32Array(ROWS_PER_SHEET).fill(words.numberOf(blank as Word));
+        wordNumbers[column][at] = words.numberOf(value);
+      }
+    },
+  };
+}
+
+/**
+ * For records like `blank`, in which no field is a number at one time and a text at another. Each call of the result
+ * opens a table, and each call of that adds a blank row. A row's fields are not its own, so it cannot be spread.
+ */
+export function packedRows<Fields extends Record<keyof Fields, Value>>(
+  blank: Fields,
+): (mostPlain?: number) => () => Fields {
+  class Row implements Place {
+    readonly sheet: Sheet;
+    readonly at: number;
+
+    constructor(sheet: Sheet, at: number) {
+      this.sheet = sheet;
+      this.at = at;
+    }
+  }
+  const fields = Object.entries<Value>(blank);
+  for (const [column, [name, value]] of fields.entries())
+    Object.defineProperty(Row.prototype, name, accessors(column, value));
+
+  return (mostPlain = PLAIN_WORDS) => {
+    const words = new Words(mostPlain);
+    const noColumns = (): undefined[] => fields.map(() => undefined);
+    let sheet: Sheet;
+    let rows = 0;
+    return () => {
+      const at = rows++ % ROWS_PER_SHEET;
+      if (at === 0) sheet = { numbers: noColumns(), wordNumbers: noColumns(), words };
+      return new Row(sheet, at) as Row & Fields;
+    };
+  };
+}
