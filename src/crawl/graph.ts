@@ -1,5 +1,5 @@
 import { unpackIds } from "../freshness/packed-ids.js";
-import { isPage, newRecord, type UrlRecord } from "../freshness/record.js";
+import { isPage, newRecord, type UrlRecord, type UrlRow } from "../freshness/record.js";
 import { LIMITS } from "../limits.js";
 import type { Session } from "../store/session.js";
 import { TextTable } from "../text-table.js";
@@ -47,7 +47,7 @@ export class Graph {
   readonly #byId: (Node | undefined)[] = [undefined];
   readonly #idsByUrl = new TextTable();
   readonly #nodes: Node[] = [];
-  readonly #blankNode = openNodeTable();
+  readonly #addRow = openNodeTable();
   readonly #session: Session;
   readonly #onNew: (node: Node) => void;
   #size = 1;
@@ -59,7 +59,7 @@ export class Graph {
   }
 
   async load(): Promise<void> {
-    for await (const records of this.#session.allUrls()) this.#take(records);
+    for await (const rows of this.#session.allUrls()) for (const row of rows) this.#add(row);
     this.#whole = true;
   }
 
@@ -111,7 +111,7 @@ export class Graph {
   intern(url: string): Node {
     let node = this.find(url);
     if (!node) {
-      node = this.#add({ id: this.size, url });
+      node = this.#add([this.size, url]);
       this.#onNew(node);
     }
     return node;
@@ -130,21 +130,17 @@ export class Graph {
 
   /** What is already in memory is newer than the store. */
   #take(records: UrlRecord[]): Node[] {
-    return records.map((record) => {
-      const known = this.get(record.id);
-      if (known) return known;
-      const node = this.#add(record);
-      if (isPage(record)) node.before = record.copy;
-      return node;
-    });
+    return records.map((record) => this.get(record.id) ?? this.#add(Object.values(record) as UrlRow));
   }
 
-  #add(values: Pick<Node, "id" | "url">): Node {
-    const node = Object.assign(this.#blankNode(), values);
-    this.#size = Math.max(this.#size, values.id + 1);
+  #add(row: UrlRow): Node {
+    const [id, url] = row;
+    const node = this.#addRow(row);
+    if (isPage(node)) node.before = node.copy;
+    this.#size = Math.max(this.#size, id + 1);
     this.#nodes.push(node);
-    this.#byId[values.id] = node;
-    this.#idsByUrl.set(values.url, values.id);
+    this.#byId[id] = node;
+    this.#idsByUrl.set(url, id);
     return node;
   }
 }

@@ -6,7 +6,9 @@ type Word = Exclude<Value, number>;
 
 const ROWS_PER_SHEET = 1_024;
 /** The first values stay as they are, which spares a small site, and every site's common words, all decoding. */
-const PLAIN_WORDS = 100_000;
+const PLAIN_WORDS = 200_000;
+/** A text this short is likely one of a few, such as a verdict. */
+const KEYWORD_CHARS = 13;
 const RECENT_WORDS = 2_000;
 const BLOCK_BYTES = 1 << 18;
 /** A text starts with its length, at a multiple of this, so that 32 bits address 16 GB. */
@@ -15,7 +17,7 @@ const ALIGN = 4;
 /** Gives each text a number to be read by. Nothing is taken out: the texts of a run go when it does. */
 class Words {
   readonly #plain: Word[] = [];
-  readonly #numbers = new Map<Word, number>();
+  readonly #keywords = new Map<Word, number>();
   readonly #mostPlain: number;
   /** The fields of one record repeat each other, and those of the record before. */
   #recent = new Map<string, number>();
@@ -24,7 +26,7 @@ class Words {
 
   constructor(mostPlain: number) {
     this.#mostPlain = mostPlain;
-    for (const word of [null, false, true]) this.#numbers.set(word, this.#plain.push(word) - 1);
+    for (const word of [null, false, true]) this.#keywords.set(word, this.#plain.push(word) - 1);
   }
 
   read(number: number): Word {
@@ -36,10 +38,11 @@ class Words {
   }
 
   numberOf(word: Word): number {
-    const known = this.#numbers.get(word);
+    const isKeyword = typeof word !== "string" || word.length <= KEYWORD_CHARS;
+    const known = isKeyword ? this.#keywords.get(word) : undefined;
     if (known !== undefined) return known;
     if (this.#plain.length >= this.#mostPlain) return this.#recent.get(word as string) ?? this.#pack(word as string);
-    this.#numbers.set(word, this.#plain.length);
+    if (isKeyword) this.#keywords.set(word, this.#plain.length);
     return this.#plain.push(word) - 1;
   }
 
@@ -71,38 +74,36 @@ interface Place {
   at: number;
 }
 
-function accessors(column: number, blank: Value): PropertyDescriptor & ThisType<Place> {
-  return {
-    get(): Value {
-      const { sheet, at } = this;
-      const wordNumbers = sheet.wordNumbers[column];
-      if (wordNumbers) return sheet.words.read(wordNumbers[at] as number);
-      const numbers = sheet.numbers[column];
-      if (!numbers) return blank;
-      return Number.isNaN(numbers[at]) ? null : (numbers[at] as number);
-    },
-    set(value: Value): void {
-      const { sheet, at } = this;
-      const { numbers, wordNumbers, words } = sheet;
-      if (value === blank && !numbers[column] && !wordNumbers[column]) return;
-      if (typeof value === "number" || numbers[column]) {
-        numbers[column] ??= new Float64Array(ROWS_PER_SHEET).fill((blank as number | null) ?? NaN);
-        numbers[column][at] = (value as number | null) ?? NaN;
-      } else {
-        wordNumbers[column] ??= new Uint32Array(ROWS_PER_SHEET).fill(words.numberOf(blank as Word));
-        wordNumbers[column][at] = words.numberOf(value);
-      }
-    },
-  };
+function read({ sheet, at }: Place, column: number, blank: Value): Value {
+  const wordNumbers = sheet.wordNumbers[column];
+  if (wordNumbers) return sheet.words.read(wordNumbers[at] as number);
+  const numbers = sheet.numbers[column];
+  if (!numbers) return blank;
+  return Number.isNaN(numbers[at]) ? null : (numbers[at] as number);
 }
+
+function write({ sheet, at }: Place, column: number, blank: Value, value: Value): void {
+  const { numbers, wordNumbers, words } = sheet;
+  if (value === blank && !numbers[column] && !wordNumbers[column]) return;
+  if (typeof value === "number" || numbers[column]) {
+    numbers[column] ??= new Float64Array(ROWS_PER_SHEET).fill((blank as number | null) ?? NaN);
+    numbers[column][at] = (value as number | null) ?? NaN;
+  } else {
+    wordNumbers[column] ??= new Uint32Array(ROWS_PER_SHEET).fill(words.numberOf(blank as Word));
+    wordNumbers[column][at] = words.numberOf(value);
+  }
+}
+
+/** Adds a row with these values in its first fields. The others are blank, as is one given as null. */
+export type AddRow<Fields> = (values: readonly Value[]) => Fields;
 
 /**
  * For records like `blank`, in which no field is a number at one time and a text at another. Each call of the result
- * opens a table, and each call of that adds a blank row. A row's fields are not its own, so it cannot be spread.
+ * opens a table. A row's fields are not its own, so it cannot be spread.
  */
 export function packedRows<Fields extends Record<keyof Fields, Value>>(
   blank: Fields,
-): (mostPlain?: number) => () => Fields {
+): (mostPlain?: number) => AddRow<Fields> {
   class Row implements Place {
     readonly sheet: Sheet;
     readonly at: number;
@@ -112,19 +113,32 @@ export function packedRows<Fields extends Record<keyof Fields, Value>>(
       this.at = at;
     }
   }
-  const fields = Object.entries<Value>(blank);
-  for (const [column, [name, value]] of fields.entries())
-    Object.defineProperty(Row.prototype, name, accessors(column, value));
+  const blanks = Object.values<Value>(blank);
+  Object.entries<Value>(blank).forEach(([name, blank], column) => {
+    Object.defineProperty(Row.prototype, name, {
+      get(this: Row): Value {
+        return read(this, column, blank);
+      },
+      set(this: Row, value: Value): void {
+        write(this, column, blank, value);
+      },
+    });
+  });
 
   return (mostPlain = PLAIN_WORDS) => {
     const words = new Words(mostPlain);
-    const noColumns = (): undefined[] => fields.map(() => undefined);
+    const noColumns = (): undefined[] => blanks.map(() => undefined);
     let sheet: Sheet;
     let rows = 0;
-    return () => {
+    return (values) => {
       const at = rows++ % ROWS_PER_SHEET;
       if (at === 0) sheet = { numbers: noColumns(), wordNumbers: noColumns(), words };
-      return new Row(sheet, at) as Row & Fields;
+      const row = new Row(sheet, at);
+      for (let column = 0; column < values.length; column++) {
+        const value = values[column] as Value;
+        if (value !== null && value !== blanks[column]) write(row, column, blanks[column] as Value, value);
+      }
+      return row as Row & Fields;
     };
   };
 }

@@ -76,7 +76,7 @@ const OFFICE_FOLDER =
   "(?:[_.-](?:files|dateien|filer|fichiers|archivos|arquivos|ficheiros|bestanden|file|pliki|soubory|elemei|tiedostot|" +
   "dosyalar|datoteke|fitxers|failid|fails|bylos|fajlovi|fitxategiak))";
 const OFFICE_SUPPORT_FILE = new RegExp(
-  `[^/]${OFFICE_FOLDER}/(?:(?:filelist|colorschememapping|pres|(?:item|props|master)\\d+)\\.xml|[^/]+\\.(?:thmx|mso|[ew]mz)|` +
+  `(?<!/)${OFFICE_FOLDER}/(?:(?:filelist|colorschememapping|pres|(?:item|props|master)\\d+)\\.xml|[^/]+\\.(?:thmx|mso|[ew]mz)|` +
     "(?:header|tabstrip|fullscreen|master\\d+)\\.html?|(?:master\\d+_)?stylesheet\\.css|script\\.js|preview\\.wmf)$",
   "i",
 );

@@ -22,12 +22,15 @@ const NOT_FOUND_TITLE =
 /** What a calendar shows of itself: days, years, ordinals and times of day. */
 const CALENDAR_NUMBER = /^(?:(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?|(?:19|2[01])\d\d|\d+(?::\d\d)+)$/;
 
-const dateWords = new Map<string, Set<string>>();
+const WORD = /\d+(?:[.,:]\d+)+|[\p{L}\p{N}]+/gu;
+const NINE = 57;
+
+const dateWordsByLanguage = new Map<string, Set<string>>();
 
 /** The names of months and weekdays, long and short, in English and the page's language. */
 function dateWordsOf(language: string): Set<string> {
   const code = /^[a-z]{2,3}(?![a-z])/.exec(language)?.[0] ?? "en";
-  let words = dateWords.get(code);
+  let words = dateWordsByLanguage.get(code);
   if (!words) {
     const names = [code, "en"].flatMap((locale) =>
       (["long", "short"] as const).flatMap((style) => {
@@ -41,7 +44,7 @@ function dateWordsOf(language: string): Set<string> {
         .toLowerCase()
         .match(/\p{L}+/gu),
     );
-    dateWords.set(code, words);
+    dateWordsByLanguage.set(code, words);
   }
   return words;
 }
@@ -51,6 +54,18 @@ function withoutUrl(text: string, url: string): string {
   const last = pathname.split("/").findLast(Boolean) ?? "";
   const echoes = [url, pathname + search, pathname, pathname.slice(1), last, ...searchParams.values()];
   return echoes.reduce((rest, echo) => (echo ? rest.replaceAll(echo, "") : rest), text);
+}
+
+/** The text without what a calendar or a numbered series changes from page to page. */
+function tellingWords(text: string, url: string, language: string): string {
+  const inUrl = new Set(url.match(/\d+/g)?.map(Number));
+  const dateWords = dateWordsOf(language);
+  const isTelling = (word: string): boolean => {
+    if (word.charCodeAt(0) > NINE) return !dateWords.has(word);
+    // A page's number shows beside those of the pages before and after it.
+    return !CALENDAR_NUMBER.test(word) && ![-1, 0, 1].some((step) => inUrl.has(Number(word) + step));
+  };
+  return text.toLowerCase().match(WORD)?.filter(isTelling).join(" ") ?? text;
 }
 
 export function gistOf(url: string, { title, blocks, language }: Content): Gist {
@@ -64,14 +79,7 @@ export function gistOf(url: string, { title, blocks, language }: Content): Gist 
     !/404|not.?found/i.test(url) &&
     [title, heading].some((line) => NOT_FOUND_TITLE.test(line));
   const notFound = titled ? "titled" : NOT_FOUND.test(text) ? "mentions" : null;
-  const inUrl = new Set(url.match(/\d+/g)?.map(Number));
-  const isTelling = (word: string): boolean => {
-    if (!/^\d/.test(word)) return !dateWordsOf(language).has(word);
-    // A page's number shows beside those of the pages before and after it.
-    return !CALENDAR_NUMBER.test(word) && ![-1, 0, 1].some((step) => inUrl.has(Number(word) + step));
-  };
-  const words = mayBeInSeries(url) && text.toLowerCase().match(/\d+(?:[.,:]\d+)+|[\p{L}\p{N}]+/gu);
-  const rough = shortHash(words ? words.filter(isTelling).join(" ") : text) | 0;
+  const rough = shortHash(mayBeInSeries(url) ? tellingWords(text, url, language) : text) | 0;
   // Error pages show request ids and times.
   const steady = notFound ? withoutUrl(text, url).replace(/(?<!\S)[^\s\d]*\d\S*/g, "") : text;
   return { rough, exact: digest(steady), notFound };

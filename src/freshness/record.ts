@@ -121,6 +121,9 @@ export const NO_VALIDATORS: Validators = { etag: null, lastModified: null, modif
 /** The likeness of all pages without text. */
 export const EMPTY = "empty";
 
+/** A record's values in the order of `newRecord`'s fields: the form in which a whole site is loaded. */
+export type UrlRow = [id: number, url: string, ...rest: UrlRecord[keyof UrlRecord][]];
+
 export function newRecord(id: number, url: string): UrlRecord {
   return {
     id,

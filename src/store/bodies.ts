@@ -30,6 +30,7 @@ export function writeBodies(siteId: number, writes: readonly BodyWrite[]): State
   const put: Statement = {
     sql: upsert("bodies", ["site_id", "id", "staged"], ["headers", "blocks", "body"]),
     rows: [],
+    bulky: true,
   };
   const erase: Statement = { sql: `DELETE FROM bodies ${WHERE}`, rows: [] };
   for (const { id, slot, body } of writes) {

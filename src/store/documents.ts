@@ -66,7 +66,7 @@ function partEnd(text: string, start: number): number {
 
 /** On text this short, deflate is smaller than fast Brotli and quicker to read. The copy lets go of zlib's buffer. */
 function deflate(bytes: Uint8Array): Uint8Array {
-  return new Uint8Array(deflateRawSync(bytes, { level: 2, chunkSize: PART_CHARS / 2 }));
+  return new Uint8Array(deflateRawSync(bytes, { level: 3, windowBits: 14, memLevel: 6, chunkSize: PART_CHARS / 2 }));
 }
 
 export function packDocument({ url, title, sections, linkLists, text, ...metadata }: Document): PackedDocument {
@@ -118,6 +118,7 @@ export function putDocuments(siteId: number, documents: { id: number; packed: Pa
     {
       sql: "INSERT INTO document_parts (site_id, id, start, data) VALUES (?, ?, ?, ?)",
       rows: documents.flatMap(({ id, packed }) => packed.parts.map(({ start, data }) => [siteId, id, start, data])),
+      bulky: true,
     },
   ];
 }

@@ -1,4 +1,4 @@
-import type { UrlRecord } from "../freshness/record.js";
+import type { UrlRecord, UrlRow } from "../freshness/record.js";
 import type { Body, BodyWrite, Slot } from "./bodies.js";
 import type { PackedDocument } from "./documents.js";
 import type { Outlinks } from "./links.js";
@@ -59,7 +59,7 @@ export interface Session {
   readonly site: StoredSite;
   /** Aborted when the run must stop because of its lock. */
   readonly signal: AbortSignal;
-  allUrls(): AsyncIterable<UrlRecord[]>;
+  allUrls(): AsyncIterable<UrlRow[]>;
   urlsById(ids: number[]): Promise<UrlRecord[]>;
   urlsByUrl(urls: string[]): Promise<UrlRecord[]>;
   relativesOf(records: readonly UrlRecord[]): Promise<UrlRecord[]>;

@@ -1,5 +1,5 @@
 import { needsCompaction } from "../freshness/compaction.js";
-import type { UrlRecord } from "../freshness/record.js";
+import type { UrlRecord, UrlRow } from "../freshness/record.js";
 import { type Body, readBlocks, readBody, type Slot, writeBodies } from "./bodies.js";
 import { deleteDocuments, putDocuments } from "./documents.js";
 import { noteEdits } from "./edits.js";
@@ -10,7 +10,7 @@ import { dueNotices, type Notice, settleNotices } from "./notifications.js";
 import type { Batch, IndexWriter, Session } from "./session.js";
 import { fence, findSite, type StoredSite } from "./sites.js";
 import { type Sql, type Statement, statement } from "./sql.js";
-import { deleteUrls, highestUrlId, putUrls, relativesOf, selectUrls, touchUrls, urlsById, urlsByUrl } from "./urls.js";
+import { deleteUrls, highestUrlId, putUrls, relativesOf, selectRows, touchUrls, urlsById, urlsByUrl } from "./urls.js";
 
 const PAGES_GAINED = { added: 1, updated: 0, removed: -1 };
 
@@ -24,13 +24,13 @@ export abstract class SqlReader {
     this.site = site;
   }
 
-  async *allUrls(): AsyncIterable<UrlRecord[]> {
+  async *allUrls(): AsyncIterable<UrlRow[]> {
     for (let after = 0; ; ) {
-      const records = await selectUrls(this.sql, "site_id = ? AND id > ? ORDER BY id LIMIT 2000", this.site.id, after);
-      const last = records.at(-1);
+      const rows = await selectRows(this.sql, "site_id = ? AND id > ? ORDER BY id LIMIT 1000", this.site.id, after);
+      const last = rows.at(-1);
       if (!last) return;
-      after = last.id;
-      yield records;
+      [after] = last;
+      yield rows;
     }
   }
 

@@ -6,6 +6,8 @@ export interface Statement {
   rows: SqlValue[][];
   /** Rolls the transaction back with this message when the statement changes nothing. */
   orFail?: string;
+  /** Its rows are large and their order means nothing, so the database may take them in the one that wastes least. */
+  bulky?: boolean;
 }
 
 export function statement(sql: string, ...params: SqlValue[]): Statement {

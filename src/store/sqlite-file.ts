@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type Database from "better-sqlite3";
 import { MIGRATIONS, newerFormat } from "./migrations.js";
+import { inPackingOrder, PAGE_BYTES } from "./page-packing.js";
 import type { Sql, SqlValue, Statement } from "./sql.js";
 
 export type Connection = Database.Database;
@@ -19,7 +20,7 @@ export function schemaVersion(db: Connection): number {
 
 export function migrate(db: Connection): void {
   if (schemaVersion(db) === MIGRATIONS.length) return;
-  db.pragma("page_size = 16384");
+  db.pragma(`page_size = ${PAGE_BYTES}`);
   db.pragma("auto_vacuum = INCREMENTAL");
   db.pragma("journal_mode = WAL");
   db.transaction(() => {
@@ -46,9 +47,9 @@ export function statementCache(db: Connection): (sql: string) => Database.Statem
 export function transactor(db: Connection): (statements: Statement[]) => void {
   const prepare = statementCache(db);
   return db.transaction((statements: Statement[]) => {
-    for (const { sql, rows, orFail } of statements) {
+    for (const { sql, rows, orFail, bulky } of statements) {
       const prepared = rows.length > 0 ? prepare(sql) : null;
-      for (const row of rows) {
+      for (const row of bulky ? inPackingOrder(rows) : rows) {
         if (prepared?.run(row).changes === 0 && orFail) throw new Error(orFail);
       }
     }

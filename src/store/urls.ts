@@ -1,4 +1,4 @@
-import { newRecord, type UrlRecord } from "../freshness/record.js";
+import { newRecord, type UrlRecord, type UrlRow } from "../freshness/record.js";
 import { type Sql, type SqlValue, type Statement, upsert } from "./sql.js";
 
 const FIELDS = Object.keys(newRecord(0, "")) as (keyof UrlRecord)[];
@@ -10,20 +10,20 @@ const UPSERT = `${upsert("urls", ["site_id", "id"], ["url", ...CHANGING]).replac
   WHERE excluded.fetch_sequence >= urls.fetch_sequence`;
 
 const BLANK = newRecord(0, "");
-const IS_FLAG = FIELDS.map((field) => typeof BLANK[field] === "boolean");
+const FLAG_COLUMNS = FIELDS.flatMap((field, column) => (typeof BLANK[field] === "boolean" ? [column] : []));
 
-/** Records that match a condition on the `urls` table. */
-export async function selectUrls(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRecord[]> {
-  return (await sql.tuples(`${SELECT} WHERE ${condition}`, ...params)).map((row) => {
-    const record = newRecord(0, "");
-    for (let column = 0; column < row.length; column++) {
-      const value = row[column] ?? null;
-      if (value === null) continue;
-      (record as unknown as Record<string, unknown>)[FIELDS[column] as string] = IS_FLAG[column]
-        ? Boolean(value)
-        : value;
-    }
-    return record;
+/** Rows that match a condition on the `urls` table. */
+export async function selectRows(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRow[]> {
+  const rows = (await sql.tuples(`${SELECT} WHERE ${condition}`, ...params)) as UrlRow[];
+  for (const row of rows) for (const column of FLAG_COLUMNS) row[column] = Boolean(row[column]);
+  return rows;
+}
+
+async function selectUrls(sql: Sql, condition: string, ...params: SqlValue[]): Promise<UrlRecord[]> {
+  return (await selectRows(sql, condition, ...params)).map((row) => {
+    const record: Record<keyof UrlRecord, unknown> = newRecord(0, "");
+    for (const [column, field] of FIELDS.entries()) record[field] = row[column];
+    return record as UrlRecord;
   });
 }
 
