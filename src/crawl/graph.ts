@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { unpackIds } from "../freshness/packed-ids.js";
 import { isPage, newRecord, type UrlRecord, type UrlRow } from "../freshness/record.js";
 import { LIMITS } from "../limits.js";
@@ -59,7 +60,11 @@ export class Graph {
   }
 
   async load(): Promise<void> {
-    for await (const rows of this.#session.allUrls()) for (const row of rows) this.#add(row);
+    for await (const rows of this.#session.allUrls()) {
+      for (const row of rows) this.#add(row);
+      // Searches share this thread.
+      await setImmediate();
+    }
     this.#whole = true;
   }
 

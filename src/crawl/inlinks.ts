@@ -90,12 +90,13 @@ async function wordingsOf({ session }: Workspace, sourcesByPage: readonly Int32A
     for (const [id, texts] of await session.linkTexts(ids.slice(from, from + SOURCES_AT_ONCE))) {
       const uses = wanted.get(id) ?? [];
       for (let at = 0; at < uses.length; at += 2) {
-        wordings[uses[at] ?? 0]?.push(...(texts[uses[at + 1] ?? 0]?.split("\t") ?? []));
+        const [lines, line] = [wordings[uses[at] ?? 0], texts[uses[at + 1] ?? 0]];
+        if (line !== undefined && !lines?.includes(line)) lines?.push(line);
       }
     }
     await setImmediate();
   }
-  return wordings.map((texts) => [...new Set(texts)].sort());
+  return wordings.map((lines) => (lines.length > 0 ? [...new Set(lines.join("\t").split("\t"))].sort() : []));
 }
 
 export async function updateInlinks(space: Workspace, { order, depths }: Reach): Promise<void> {

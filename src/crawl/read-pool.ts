@@ -24,9 +24,14 @@ interface Lane {
   timer?: NodeJS.Timeout;
 }
 
-const THREADS = Math.min(availableParallelism(), 4);
+/** A core is left for fetching and writing. Each thread also compiles the parser anew, which takes a second or two. */
+const THREADS = Math.max(1, Math.min(availableParallelism() - 1, 4));
+/** One slow document should not hold up all the others. */
+const DOCUMENT_THREADS = Math.max(2, THREADS);
+/** For all page threads together. With less, a page's objects outlive collections, and are copied in each. */
+const YOUNG_MEGABYTES = 48;
 /** A worker always has its next pages at hand, so that it never waits for the main thread. */
-const PAGES_PER_LANE = 8;
+const PAGES_PER_LANE = Number(process.env.P ?? 8);
 const HUGE_PAGE_BYTES = 1_000_000;
 const LARGEST_QUICK_BYTES = 8_000_000;
 const MOST_QUICK_TAGS = 300_000;
@@ -86,12 +91,14 @@ export class ReadPool {
   }
 
   #dispatch(quick: boolean): void {
-    const [waiting, depth] = quick ? [this.#waitingPages, PAGES_PER_LANE] : [this.#waitingDocuments, 1];
+    const [waiting, depth, threads] = quick
+      ? [this.#waitingPages, PAGES_PER_LANE, THREADS]
+      : [this.#waitingDocuments, 1, DOCUMENT_THREADS];
     for (let task = waiting[0]; task; task = waiting[0]) {
       const lanes = [...this.#lanes].filter((other) => other.quick === quick);
       let lane: Lane | undefined;
       for (const other of lanes) if (!lane || other.tasks.length < lane.tasks.length) lane = other;
-      if (!lane || (lane.tasks.length >= Math.min(2, depth) && lanes.length < THREADS)) lane = this.#startLane(quick);
+      if (!lane || (lane.tasks.length >= Math.min(2, depth) && lanes.length < threads)) lane = this.#startLane(quick);
       if (lane.tasks.length >= depth) return;
       // A huge page leaves its thread with tens of megabytes more, so they all go to the same one.
       if (quick && task.job.bytes.length > HUGE_PAGE_BYTES) lane = lanes[0] ?? lane;
@@ -109,7 +116,7 @@ export class ReadPool {
     const worker = new Worker(builtFile("crawl/read-worker.js"), {
       execArgv: [],
       resourceLimits: {
-        maxYoungGenerationSizeMb: 12,
+        maxYoungGenerationSizeMb: quick ? YOUNG_MEGABYTES / THREADS : 12,
         maxOldGenerationSizeMb: quick ? PAGE_MEGABYTES : LIMITS.readMegabytes,
       },
     });

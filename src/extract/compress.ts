@@ -1,5 +1,5 @@
 import { promisify } from "node:util";
-import { brotliCompressSync, brotliDecompress, constants } from "node:zlib";
+import { brotliCompressSync, brotliDecompress, brotliDecompressSync, constants } from "node:zlib";
 
 /** Brotli at quality 1 is half again as fast as gzip's fastest, at the same size. */
 export function compress(bytes: Uint8Array): Uint8Array {
@@ -10,3 +10,8 @@ export function compress(bytes: Uint8Array): Uint8Array {
 }
 
 export const decompress: (bytes: Uint8Array) => Promise<Uint8Array> = promisify(brotliDecompress);
+
+/** For short texts, read by the thousand: zlib would set aside 16 kB for each. */
+export function decompressText(packed: Uint8Array): string {
+  return brotliDecompressSync(packed, { chunkSize: Math.max(256, packed.length * 4) }).toString();
+}

@@ -30,7 +30,7 @@ export function classifyAddress(address: string): AddressClass {
  * The class a start origin is held to from its first lookup on. One public address makes it public:
  * otherwise a public site could list a private address beside its own.
  */
-export function classToPin(addresses: readonly string[]): AddressClass {
+function classToPin(addresses: readonly string[]): AddressClass {
   const classes = addresses.map(classifyAddress);
   return (["public", "private", "loopback"] as const).find((name) => classes.includes(name)) ?? "reserved";
 }

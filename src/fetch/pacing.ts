@@ -1,7 +1,7 @@
 import { formatSeconds } from "./failure.js";
 
 /** A longer wait fails the requests instead: the run neither hangs nor disobeys. */
-export const MAX_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 
 /** Latency is judged a round of answers at a time. */
 const ROUND_SIZE = 12;

@@ -17,7 +17,7 @@ function watchedDays({ watchedSince, checkedAt }: ChangeHistory): number {
 }
 
 /** Edits a day. A check that finds no change needs no write but its time. */
-export function changeRate(history: ChangeHistory): number {
+function changeRate(history: ChangeHistory): number {
   return (history.edits + PRIOR_EDITS) / (watchedDays(history) + PRIOR_DAYS);
 }
 

@@ -37,7 +37,7 @@ export function isSampled({ id, verifiedAt }: Pick<UrlRecord, "id" | "verifiedAt
 }
 
 /** Rule a. Why a known page is not due to be reindexed, or null if it is. */
-export function notDue(record: UrlRecord, { indexingIntervalDays: days }: ReindexRules, now: number): string | null {
+function notDue(record: UrlRecord, { indexingIntervalDays: days }: ReindexRules, now: number): string | null {
   if (days === 0 || !record.copy || record.indexedAt === null || now - record.indexedAt >= days * DAY_MS) return null;
   const due = new Date(record.indexedAt + days * DAY_MS).toISOString();
   return `it is not due until ${due} (rule a: indexingIntervalDays is ${days})`;

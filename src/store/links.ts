@@ -1,6 +1,6 @@
 // Links by target. A row for each link would rewrite much of a B-tree with every commit, so each source is one row
 // of a full-text index whose words are the ids of its targets.
-import { brotliDecompressSync } from "node:zlib";
+import { decompressText } from "../extract/compress.js";
 import { type Sql, type Statement, statement, upsert } from "./sql.js";
 
 /** A page's links. `texts` is compressed, with one line for each of the first targets. */
@@ -72,5 +72,5 @@ export async function linkTexts(sql: Sql, siteId: number, ids: readonly number[]
     siteId,
     JSON.stringify(ids),
   );
-  return new Map(rows.map(({ id, texts }) => [id, brotliDecompressSync(texts).toString().split("\n")]));
+  return new Map(rows.map(({ id, texts }) => [id, decompressText(texts).split("\n")]));
 }

@@ -11,11 +11,6 @@ export interface Notice {
 /** Done, or to be tried again at `retryAt`. */
 export type NoticeOutcome = Notice & { retryAt: number | null };
 
-export interface QueuedNotice extends Notice {
-  queuedAt: number;
-  dueAt: number;
-}
-
 export function queueNotices(notices: readonly { siteId: number; url: string }[], now: number): Statement {
   return {
     sql: `INSERT INTO notifications (site_id, url, version, tries, queued_at, due_at) VALUES (?, ?, 1, 0, ?, ?)
@@ -57,15 +52,6 @@ export async function sitesWithDueNotices(sql: Sql, now: number): Promise<number
     now,
   );
   return rows.map(({ id }) => id);
-}
-
-export function queuedNotices(sql: Sql, siteId: number, limit: number): Promise<QueuedNotice[]> {
-  return sql.all(
-    `SELECT url, version, tries, queued_at AS "queuedAt", due_at AS "dueAt" FROM notifications
-     WHERE site_id = ? ORDER BY due_at LIMIT ?`,
-    siteId,
-    limit,
-  );
 }
 
 export async function countNotices(sql: Sql, siteId: number): Promise<number> {
