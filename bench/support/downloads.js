@@ -12,6 +12,10 @@ export const SITES = {
   openjdk: { debianPackage: "openjdk-17-doc", folder: "openjdk-17-jre-headless/api", hasTargets: true },
   postgresql: { debianPackage: "postgresql-doc-15", folder: "postgresql-doc-15/html" },
   python: { debianPackage: "python3.11-doc", folder: "python3.11/html" },
+  linux: { debianPackage: "linux-doc-6.1", folder: "linux-doc-6.1/html" },
+  handbook: { debianPackage: "debian-handbook", folder: "debian-handbook/html" },
+  django: { debianPackage: "python-django-doc", folder: "python-django-doc/html" },
+  pdfs: { debianPackage: "texlive-latex-recommended-doc", folder: "texlive-doc/latex" },
 };
 
 /** The Debian package of each program that the benchmark runs. */

@@ -72,7 +72,7 @@ async function start(program, flags, configure) {
   };
 }
 
-export function startNginx(root, { gzip = false } = {}) {
+export function startNginx(root, { gzip = false, autoindex = false } = {}) {
   return start(
     "nginx",
     ["-e", "stderr", "-c"],
@@ -87,6 +87,7 @@ http {
   default_type application/octet-stream;
   sendfile on;
   gzip ${gzip ? "on" : "off"};
+  autoindex ${autoindex ? "on" : "off"};
   log_not_found off;
   log_format fields '$status|$body_bytes_sent|$sent_http_content_encoding|$sent_http_last_modified|$uri';
   access_log "${log}" fields;
