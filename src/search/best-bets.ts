@@ -8,10 +8,11 @@ import type { Query } from "./query.js";
 import { highlightsIn } from "./snippet.js";
 import { DEFAULT_STEMMING } from "./stemmers.js";
 import { hasPhraseAt, parsePhrase } from "./synonyms.js";
+import type { Texts } from "./texts.js";
 import type { Hit } from "./types.js";
 
 /** The hits that owners have pinned to this query. One without a title is shown only while its page is searchable. */
-export async function bestBetsFor(sql: Sql, sites: IndexedSite[], query: Query): Promise<Hit[]> {
+export async function bestBetsFor(sql: Sql, texts: Texts, sites: IndexedSite[], query: Query): Promise<Hit[]> {
   const hits = new Map<string, Hit>();
   for (const site of sites) {
     const { stemmings } = site.statistics;
@@ -24,7 +25,7 @@ export async function bestBetsFor(sql: Sql, sites: IndexedSite[], query: Query):
       const wanted = new Map(query.wanted.flatMap(({ words }) => words).map((raw, at) => [lexicon.word(raw).term, at]));
       const head = await readHeadAt(sql, site.id, url);
       if (!head && !bet.title) continue;
-      const page = head && (await presentHit(sql, site, head, [], wanted, lexicon));
+      const page = head && (await presentHit(texts, site, head, [], wanted, lexicon));
       const title = bet.title || page?.title || "";
       const snippet = bet.text || page?.snippet || "";
       const anchor = /#(.+)/.exec(bet.url)?.[1];

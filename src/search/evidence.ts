@@ -52,9 +52,12 @@ const slots = new Uint8Array(HASH_MASK + 1);
 
 const saturate = (count: number, half: number) => count / (count + half);
 
-function firstMatch(entries: Uint16Array, table: Uint8Array, start: number, end: number): number {
+/** Runs on over the headers of spans, where a chance match does no harm. Most spans are too short for a loop each. */
+function nextMatch(entries: Uint16Array, table: Uint8Array, start: number): number {
+  const slotAt = (at: number) => table[(entries[at] as number) >> 1] as number;
   let at = start;
-  while (at < end && table[(entries[at] as number) >> 1] === 0) at++;
+  while (at + 4 <= entries.length && (slotAt(at) | slotAt(at + 1) | slotAt(at + 2) | slotAt(at + 3)) === 0) at += 4;
+  while (at < entries.length && slotAt(at) === 0) at++;
   return at;
 }
 
@@ -118,7 +121,7 @@ class Tally {
     let offset = 0;
     let sectionStart = 0;
     let matched = false;
-    for (let at = 0; at < entries.length; ) {
+    for (let at = 0, match = 0; at < entries.length; ) {
       const kind = (entries[at] as number) >> KIND_SHIFT;
       const start = at + 2;
       offset += entries[at + 1] as number;
@@ -138,7 +141,8 @@ class Tally {
         this.namesPage ||= this.#qualified && endsInQuery(entries.subarray(start, at), this.#weights.length);
         continue;
       }
-      if (firstMatch(entries, slots, start, at) === at) continue;
+      if (match < start) match = nextMatch(entries, slots, start);
+      if (match >= at) continue;
       this.#span(kind, offset, entries, start, at);
       matched = true;
     }

@@ -56,6 +56,17 @@ function byId<Item extends { id: number }>(items: Item[]): Item[] {
   return items.toSorted((a, b) => a.id - b.id);
 }
 
+/** `scored` has ids, rising, each followed by its score. A lifted page that was not reached is taken for a middling match. */
+function ranked(scored: number[], lifted: number[], lifts: Map<number, number>): Candidates["best"] {
+  let best = 1;
+  for (let at = 1; at < scored.length; at += 2) best = Math.max(best, scored[at] as number);
+  const pages: Candidates["best"] = [];
+  const add = (id: number, score: number) => pages.push([id, score + (lifts.get(id) ?? 0)]);
+  for (let at = 0; at < scored.length; at += 2) add(scored[at] as number, (scored[at + 1] as number) / best);
+  for (const id of lifted) if (id > (scored.at(-2) ?? 0)) add(id, 0.7);
+  return pages.sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+}
+
 /** The embedded engine: each site has tables of its own. Writes are statements, to commit along with crawl state. */
 export class Fts5Engine implements Engine {
   readonly #sql: Sql;
@@ -198,35 +209,35 @@ export class Fts5Engine implements Engine {
       for (const id of ids) lifts.set(id, (lifts.get(id) ?? 0) + weight);
     }
 
+    // Ids and scores take turns in one flat list.
     const score = (rows: number, scorable: boolean) =>
-      this.#array<[number, number]>(
-        `SELECT json_group_array(json_array(rowid, CAST(score * 1e12 AS INTEGER))) AS list
+      this.#array<number>(
+        `SELECT '[' || coalesce(group_concat(rowid || ',' || CAST(score * 1e12 AS INTEGER)), '') || ']' AS list
          FROM (SELECT rowid, ${scorable ? `-bm25(${text}, 1, 0.5)` : "1"} AS score FROM ${text}(?) LIMIT ?)`,
         matching,
         rows,
       );
-    // One pass counts the matches and finds which of the lifted pages are among them.
-    const count = () =>
-      this.#array<number>(
+    // One pass counts the matches and finds which of the lifted pages are among them. Lifted ids are mostly low.
+    const count = (scoredUpTo: number) => {
+      const sought = [...lifts.keys()].filter((id) => id > scoredUpTo);
+      return this.#array<number>(
         `SELECT '[' || count(*) || coalesce(',' || group_concat(rowid) FILTER (
-           WHERE rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
-        JSON.stringify([...lifts.keys()]),
+           WHERE rowid <= ? AND rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
+        Math.max(0, ...sought),
+        JSON.stringify(sought),
         matching,
       );
+    };
 
     // On a small site scoring goes first: if it reaches every match, nothing is left to count.
     const most = effort > 0 ? Math.max(effort, SCORABLE_MATCHES) : 0;
     const [lastId = 0] = await this.#array<number>(`SELECT json_array(max(id)) AS list FROM ${tags}`);
     const early = lastId <= most ? await score(effort, true) : undefined;
-    const [total = 0, ...lifted] = early && early.length < effort ? [early.length] : await count();
+    const [total = 0, ...lifted] =
+      early && early.length < 2 * effort ? [early.length / 2] : await count(early?.at(-2) ?? 0);
     if (total === 0) return { total, best: [] };
     const scored = early ?? (await score(total <= most ? effort : limit, total <= most));
-    const best = scored.reduce((most, [, score]) => Math.max(most, score), 1);
-    // A lifted page that was not reached is taken for a middling match.
-    const scores = new Map(lifted.map((id) => [id, 0.7 + (lifts.get(id) ?? 0)]));
-    for (const [id, score] of scored) scores.set(id, score / best + (lifts.get(id) ?? 0));
-    const ranked = [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-    return { total, best: ranked.slice(0, limit) };
+    return { total, best: ranked(scored, lifted, lifts).slice(0, limit) };
   }
 
   async list(siteId: number, match: Clause, { order, except, offset, limit }: Listing): Promise<Listed> {

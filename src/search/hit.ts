@@ -1,9 +1,9 @@
-import { type DocumentHead, type Part, readPart } from "../store/documents.js";
-import type { Sql } from "../store/sql.js";
+import type { DocumentHead, Part } from "../store/documents.js";
 import { fieldsOf } from "./attributes.js";
 import type { Place } from "./evidence.js";
 import type { Lexicon } from "./lexicon.js";
 import { highlightsIn, makeSnippet, type Snippet, type Wanted } from "./snippet.js";
+import type { Texts } from "./texts.js";
 import type { Hit, SearchSite } from "./types.js";
 
 const HEADING_CHARS = 200;
@@ -18,7 +18,7 @@ function sectionAt(part: Part | undefined, offset: number): Hit["section"] {
 
 /** Shows a page by the first of its places that bears the digest out; failing that, by its description or opening. */
 export async function presentHit(
-  sql: Sql,
+  texts: Texts,
   site: SearchSite,
   head: DocumentHead,
   places: Place[],
@@ -38,13 +38,7 @@ export async function presentHit(
     ...(date && { date }),
     ...(image && { image }),
   });
-  let part: Part | undefined;
-  const partAt = async (offset: number) => {
-    if (!part || offset < part.start || offset >= part.start + part.text.length) {
-      part = await readPart(sql, site.id, id, offset);
-    }
-    return part;
-  };
+  const partAt = (offset: number) => texts.partAt(site, id, offset);
 
   for (const { offset, section } of places) {
     let held = await partAt(offset);
@@ -59,10 +53,11 @@ export async function presentHit(
     }
   }
   const described = makeSnippet(description, 0, wanted, lexicon);
-  const opening = makeSnippet((await partAt(0))?.text ?? "", 0, wanted, lexicon);
+  const first = await partAt(0);
+  const opening = makeSnippet(first?.text ?? "", 0, wanted, lexicon);
   const plain = description !== "" && opening.highlights.length === 0;
   // A hit in a PDF always says which page to open.
-  const top = sectionAt(part, 0);
+  const top = sectionAt(first, 0);
   return hitOf(
     plain || described.highlights.length > 0 ? described : opening,
     top?.anchor?.startsWith("page=") ? top : null,

@@ -12,8 +12,10 @@ import { type IndexedSite, type Match, Matcher } from "./matcher.js";
 import { type Found, Ordering } from "./order.js";
 import { EVERY_PAGE, inPieces } from "./plan.js";
 import { parseQuery } from "./query.js";
+import { RememberingEngine } from "./remembering-engine.js";
 import { checkRequest } from "./request.js";
 import { wantedOf } from "./snippet.js";
+import { Texts } from "./texts.js";
 import type { Filters, Hit, SearchRequest, SearchResult, SearchSite, Suggestions } from "./types.js";
 
 const SUGGESTIONS = 8;
@@ -30,11 +32,13 @@ function narrowed({ site, plan, worth }: Match, filters: Filters, pinned: Hit[])
 export class Searcher {
   readonly #sql: Sql;
   readonly #engine: Engine;
+  readonly #texts: Texts;
   readonly #known = new Map<number, Pick<IndexedSite, "version" | "statistics" | "hasBoosts">>();
 
   constructor(sql: Sql, engine: Engine) {
     this.#sql = sql;
-    this.#engine = engine;
+    this.#texts = new Texts(sql);
+    this.#engine = new RememberingEngine(engine, (siteId) => this.#known.get(siteId)?.version);
   }
 
   async search(searched: SearchSite[], request: SearchRequest): Promise<SearchResult> {
@@ -50,7 +54,8 @@ export class Searcher {
     const { matches, didYouMean } = browsing
       ? { matches: sites.map((site) => ({ site, plan: EVERY_PAGE, worth: 1 })) }
       : await this.#match(sites, query, count);
-    const betsFor = async (text?: string) => (plain && text ? bestBetsFor(this.#sql, sites, parseQuery(text)) : []);
+    const betsFor = async (text?: string) =>
+      plain && text ? bestBetsFor(this.#sql, this.#texts, sites, parseQuery(text)) : [];
     const bets = await betsFor(query);
     const pinned = bets.length > 0 ? bets : await betsFor(didYouMean);
     const shown = plain && pinned.length === 0 ? matches : matches.map((match) => narrowed(match, filters, pinned));
@@ -133,10 +138,10 @@ export class Searcher {
       const weighed = each.weighed ?? late.get(head.id);
       if (!weighed) continue;
       const lexicon = lexiconFor(weighed.stemming);
-      let hit = await presentHit(this.#sql, site, head, weighed.places, wanted, lexicon);
+      let hit = await presentHit(this.#texts, site, head, weighed.places, wanted, lexicon);
       if (hit.highlights.length === 0 && pieces.length > plan.words.length) {
         const places = (await ordering.weigh(match, [head.id], pieces)).get(head.id)?.places ?? [];
-        hit = await presentHit(this.#sql, site, head, places, wantedOf(pieces), lexicon);
+        hit = await presentHit(this.#texts, site, head, places, wantedOf(pieces), lexicon);
       }
       hits.set(each, hit);
     }

@@ -34,32 +34,39 @@ function wantedIn(word: Word, wanted: Wanted): number | undefined {
   return found;
 }
 
-function matchesIn(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Match[] {
+/** Stops when `take` returns true. */
+function eachMatch(
+  text: string,
+  from: number,
+  wanted: Wanted,
+  lexicon: Lexicon,
+  take: (match: Match) => boolean,
+): void {
   const scanner = new Scanner(text.slice(from, from + SCANNED_CHARS), lexicon);
-  const matches: Match[] = [];
-  for (let word = scanner.next(); word; word = scanner.next()) {
-    const start = from + scanner.start;
-    const end = from + scanner.end;
-    if (start > Math.max(from + SEARCHED_CHARS, (matches[0]?.start ?? text.length) + SNIPPET_CHARS)) break;
+  let limit: number | undefined;
+  for (let word = scanner.next(); word && scanner.start <= (limit ?? SCANNED_CHARS); word = scanner.next()) {
     const found = wantedIn(word, wanted);
     if (found === undefined) continue;
+    limit ??= Math.max(SEARCHED_CHARS, scanner.start + SNIPPET_CHARS);
+    const start = from + scanner.start;
     const firstOfPair = !wanted.has(word.term) && UNSPACED.test(word.raw);
-    matches.push({ start, end: firstOfPair ? start + (word.parts[0]?.raw.length ?? 1) : end, word: found });
+    const end = firstOfPair ? start + (word.parts[0]?.raw.length ?? 1) : from + scanner.end;
+    if (take({ start, end, word: found })) return;
   }
-  return matches;
 }
 
 /** The earliest match that has the most of the query's words close behind it. */
-function bestMatch(matches: Match[]): Match | undefined {
+function bestMatch(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Match | undefined {
+  const everyWord = new Set(wanted.values()).size;
+  let near: Match[] = [];
   let best: Match | undefined;
   let most = 0;
-  for (const match of matches) {
-    const near = matches.filter(
-      ({ start, end }) => start >= match.start && end <= match.start + SNIPPET_CHARS - LEAD_CHARS,
-    );
+  eachMatch(text, from, wanted, lexicon, (match) => {
+    near = [...near.filter(({ start }) => match.end <= start + SNIPPET_CHARS - LEAD_CHARS), match];
     const words = new Set(near.map(({ word }) => word)).size;
-    if (!best || words > most) [best, most] = [match, words];
-  }
+    if (words > most) [best, most] = [near[0], words];
+    return most === everyWord;
+  });
   return best;
 }
 
@@ -86,18 +93,18 @@ function endAfter(text: string, start: number): number {
 
 export function highlightsIn(text: string, wanted: Wanted, lexicon: Lexicon): Hit["highlights"] {
   const highlights: Hit["highlights"] = [];
-  for (const { start, end } of matchesIn(text, 0, wanted, lexicon)) {
+  eachMatch(text, 0, wanted, lexicon, ({ start, end }) => {
     const last = highlights.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else highlights.push([start, end]);
-  }
+    return false;
+  });
   return highlights;
 }
 
 /** A few lines around the best match in the passage at `from`; without a match, the lines that start there. */
 export function makeSnippet(text: string, from: number, wanted: Wanted, lexicon: Lexicon): Snippet {
-  const matches = matchesIn(text, from, wanted, lexicon);
-  const best = bestMatch(matches);
+  const best = bestMatch(text, from, wanted, lexicon);
   const { start, cut } = startBefore(text, best?.start ?? from);
   const end = endAfter(text, start);
   const opening = cut ? "…" : "";
