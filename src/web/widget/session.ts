@@ -2,7 +2,7 @@ import { type Outcome, resultOf } from "../view/outcome.js";
 import type { ApiRequest } from "../view/state.js";
 import { listOf, script } from "./options.js";
 
-/** Keys pressed closer together than this make one request. */
+/** A key is answered at once, but those that follow it closer together than this make one request. */
 const TYPING_MS = 40;
 /** A query is counted once the visitor has looked at its results for this long, or has clicked one. */
 const PAUSE_MS = 1_500;
@@ -14,6 +14,7 @@ export class Session {
   private shown = 0;
   private outcome: Outcome;
   private countedQuery = "";
+  private askedAt = -Infinity;
   private requestTimer = 0;
   private pauseTimer = 0;
 
@@ -28,7 +29,7 @@ export class Session {
   }
 
   /** Without a request, it shows the empty state and drops the answers still to come. */
-  search(request: ApiRequest | undefined, show: (outcome: Outcome) => void, delayMs = TYPING_MS): void {
+  search(request: ApiRequest | undefined, show: (outcome: Outcome) => void, waitMs = 0): void {
     const turn = ++this.asked;
     const settle = (outcome: Outcome) => {
       this.shown = turn;
@@ -44,6 +45,9 @@ export class Session {
       settle(undefined);
       return;
     }
+    const now = performance.now();
+    const delayMs = waitMs || (now - this.askedAt < TYPING_MS ? TYPING_MS : 0);
+    this.askedAt = now;
     this.requestTimer = setTimeout(async () => {
       const [outcome, retryMs] = await this.ask(request);
       // On a slow link, an answer to the text of a moment ago is better than none. Its failure is of no interest.
