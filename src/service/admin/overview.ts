@@ -11,7 +11,8 @@ import { isoTime, summaryOf } from "../status.js";
 const LISTED_CHANGES = 8;
 /** Runs that were killed left no report. */
 const SEARCHED_RUNS = 20;
-const SAMPLED_URLS = 1_000;
+/** On a large site each is a page of the database to read, and all must fit in its cache. */
+const SAMPLED_URLS = 200;
 
 /** Asked for twice a second during a run. Unlike `status`, it counts nothing to the end. */
 export async function overviewOf({ store, runner, now }: KeeperParts, site: KnownSite) {
