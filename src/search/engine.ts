@@ -21,8 +21,13 @@ export interface Retrieval {
   /** Alone decides which pages count. */
   match: Clause;
   boosts: Boost[];
-  /** How many matching pages the engine should be ready to score. Past that it may favour those with low ids; at 0, any. */
+  /**
+   * How many matching pages the engine should be ready to score. Past that it may favour those with low ids.
+   * At 0 any pages will do, and it need count no others.
+   */
   effort: number;
+  /** The caller ranks this many again. If no more match, the engine need not score them. */
+  reranked?: number;
   limit: number;
 }
 

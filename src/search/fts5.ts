@@ -178,7 +178,8 @@ export class Fts5Engine implements Engine {
     );
   }
 
-  completions(siteId: number, prefix: string, limit: number): Promise<string[]> {
+  async completions(siteId: number, prefix: string, limit: number): Promise<string[]> {
+    if (!(await this.#seek(siteId, prefix))?.startsWith(prefix)) return [];
     return this.#array(
       `SELECT json_group_array(term) AS list FROM (
          SELECT term FROM (
@@ -190,22 +191,20 @@ export class Fts5Engine implements Engine {
     );
   }
 
-  /** The table of occurrences gives a term without reading its whole list of pages, as the vocabulary would. */
   nearSpellings(siteId: number, word: string, edits: number): Promise<string[]> {
-    const first = `SELECT term FROM ${tablesOf(siteId).occurrences} WHERE term >= ? LIMIT 1`;
-    return walkNear(async (from) => (await this.#sql.all<{ term: string }>(first, from))[0]?.term, word, edits);
+    return walkNear((from) => this.#seek(siteId, from), word, edits);
   }
 
-  async retrieve(siteId: number, { match, boosts, effort, limit }: Retrieval): Promise<Candidates> {
+  async retrieve(siteId: number, { match, boosts, effort, reranked = 0, limit }: Retrieval): Promise<Candidates> {
     const { text, tags, inlinkText } = tablesOf(siteId);
     const matching = expression(match);
+    const first = await this.#firstIds(text, matching, effort === 0 ? limit : reranked + 1);
+    if (effort === 0 || first.length <= reranked) {
+      return { total: first.length, best: first.slice(0, limit).map((id) => [id, 1]) };
+    }
     const lifts = new Map<number, number>();
     for (const { clause, on, weight } of boosts) {
-      const ids = await this.#array<number>(
-        `SELECT json_group_array(rowid) AS list
-         FROM (SELECT rowid FROM ${on === "page" ? text : inlinkText}(?) LIMIT ${BOOSTED_PAGES})`,
-        expression(clause),
-      );
+      const ids = await this.#firstIds(on === "page" ? text : inlinkText, expression(clause), BOOSTED_PAGES);
       for (const id of ids) lifts.set(id, (lifts.get(id) ?? 0) + weight);
     }
 
@@ -230,12 +229,11 @@ export class Fts5Engine implements Engine {
     };
 
     // On a small site scoring goes first: if it reaches every match, nothing is left to count.
-    const most = effort > 0 ? Math.max(effort, SCORABLE_MATCHES) : 0;
+    const most = Math.max(effort, SCORABLE_MATCHES);
     const [lastId = 0] = await this.#array<number>(`SELECT json_array(max(id)) AS list FROM ${tags}`);
     const early = lastId <= most ? await score(effort, true) : undefined;
     const [total = 0, ...lifted] =
       early && early.length < 2 * effort ? [early.length / 2] : await count(early?.at(-2) ?? 0);
-    if (total === 0) return { total, best: [] };
     const scored = early ?? (await score(total <= most ? effort : limit, total <= most));
     return { total, best: ranked(scored, lifted, lifts).slice(0, limit) };
   }
@@ -280,6 +278,17 @@ export class Fts5Engine implements Engine {
        FROM ${pages} AS page LEFT JOIN ${inlinks} AS inlink USING (id) WHERE id IN (SELECT value FROM json_each(?))`,
       JSON.stringify(ids),
     );
+  }
+
+  /** The table of occurrences gives a term without reading its whole list of pages, as the vocabulary would. */
+  async #seek(siteId: number, from: string): Promise<string | undefined> {
+    const first = `SELECT term FROM ${tablesOf(siteId).occurrences} WHERE term >= ? LIMIT 1`;
+    return (await this.#sql.all<{ term: string }>(first, from))[0]?.term;
+  }
+
+  #firstIds(table: string, matching: string, limit: number): Promise<number[]> {
+    const select = `SELECT json_group_array(rowid) AS list FROM (SELECT rowid FROM ${table}(?) LIMIT ${limit})`;
+    return this.#array(select, matching);
   }
 
   /** One JSON array crosses from SQLite several times as fast as a row for each value. */

@@ -53,7 +53,8 @@ export class Ordering {
     if (known) return known;
     const { site, plan } = match;
     const lifts = liftsFor(site, plan.match);
-    const retrieval = { ...plan, boosts: [...plan.boosts, ...lifts], limit: CANDIDATES + lifts.length * BOOSTED_PAGES };
+    const limit = CANDIDATES + lifts.length * BOOSTED_PAGES;
+    const retrieval = { ...plan, boosts: [...plan.boosts, ...lifts], reranked: RERANKED, limit };
     const { total, best } = await this.#engine.retrieve(site.id, retrieval);
     const factors = new Map<number, number>();
     const factorOf = factorFinder(site);

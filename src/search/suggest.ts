@@ -9,13 +9,23 @@ interface Ending {
   site: IndexedSite;
   term: string;
   clause: Clause;
-  /** It stands straight after the word before, on some page. Where any does, no others are offered. */
-  follows: boolean;
   score: number;
 }
 
 /** Several terms may be forms of one word, so more are looked at than are wanted. */
 const SPARE = 3;
+
+/** The endings that some page has in this place, the commonest first. */
+async function endingsOf(engine: Engine, planners: Matcher["planners"], place: "adjacent" | "anywhere") {
+  const endings: Ending[] = [];
+  for (const [site, planner] of planners) {
+    const ways = (await planner.endings()).flatMap(({ term, [place]: clause }) => (clause ? { term, clause } : []));
+    const clauses = ways.map(({ clause }) => clause);
+    const pages = await engine.frequencies(site.id, clauses);
+    endings.push(...ways.map((way, at) => ({ ...way, site, score: pages[at] ?? 0 })));
+  }
+  return endings.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+}
 
 /** The query with its last word finished in the likeliest ways, each as a page that has the other words writes it. */
 export async function completeQuery(
@@ -28,20 +38,9 @@ export async function completeQuery(
   const typed = query.wanted.at(-1)?.words.at(-1) ?? "";
   const beginning = query.name.at(-1) ?? "";
   if (!query.unfinished || !text.endsWith(typed) || UNSPACED.test(typed)) return [];
-  const endings: Ending[] = [];
-  for (const [site, planner] of planners) {
-    const ways = await planner.endings();
-    const pagesWith = (clauses: Clause[]) => engine.frequencies(site.id, clauses);
-    const anywhere = await pagesWith(ways.map((way) => way.anywhere));
-    const found = ways.map((way, at) => ({ ...way, pages: anywhere[at] ?? 0 })).filter(({ pages }) => pages > 0);
-    const adjacent = await pagesWith(found.flatMap((way) => way.adjacent ?? []));
-    for (const [at, way] of found.entries()) {
-      const clause = (adjacent[at] && way.adjacent) || way.anywhere;
-      endings.push({ site, term: way.term, clause, follows: Boolean(adjacent[at]), score: adjacent[at] || way.pages });
-    }
-  }
-  const followers = endings.filter((ending) => ending.follows);
-  const best = (followers.length > 0 ? followers : endings).sort((a, b) => b.score - a.score);
+  // Where any ending stands straight after the word before on some page, no others are offered.
+  const followers = await endingsOf(engine, planners, "adjacent");
+  const best = followers.length > 0 ? followers : await endingsOf(engine, planners, "anywhere");
   const byStem = new Map<string, string>();
   for (const { site, term, clause } of best.slice(0, limit * SPARE)) {
     if (byStem.size === limit) break;
