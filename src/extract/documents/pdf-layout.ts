@@ -25,16 +25,29 @@ const HEADING_CHARS = 150;
 /** In font sizes, from baseline to baseline. */
 const USUAL_LEADING = 1.2;
 const WIDEST_LEADING = 2.5;
+/** A raised piece is smaller by this much, and stands higher by this share of the font size. */
+const RAISED_SIZE_RATIO = 0.85;
+const RISE = 0.2;
 const BULLET = /^[•◦▪■●‣\uf0a7\uf0b7]/;
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー、。]{2}$/u;
 const WORD = /\p{L}+(?:-\p{L}+)*/gu;
 /** No word is longer. */
 const WORD_CHARS = 60;
 
+/** A raised number is a footnote's mark or a power, and no part of the word or number beside it. "m2" stays whole. */
+function standsApart(line: Line, before: string, text: string, size: number, y: number): boolean {
+  const rise = y - line.y;
+  if (size < line.size * RAISED_SIZE_RATIO)
+    return rise > RISE * line.size && /^\d/.test(text) && /\p{L}{3}|\d$/u.test(before);
+  return line.size < size * RAISED_SIZE_RATIO && -rise > RISE * size && /\d$/.test(before) && /^\p{L}{2}/u.test(text);
+}
+
 export function linesOf(pieces: Piece[]): Line[] {
   const lines: Line[] = [];
   let line: Line | undefined;
   let longest = 0;
+  // Kept apart, since each slice of the growing line would copy it.
+  let ending = "";
   for (const { str, transform, hasEOL } of pieces) {
     if (str.trim() !== "") {
       const [, , c = 0, d = 0, x = 0, up = 0] = transform;
@@ -45,10 +58,11 @@ export function linesOf(pieces: Piece[]): Line[] {
         line = { text: "", size, y };
         lines.push(line);
         longest = 0;
-      }
+      } else if (standsApart(line, ending, str, size, y)) line.text += " ";
       if (str.length > longest) [line.size, line.y, longest] = [Math.round(size * 2) / 2, y, str.length];
     }
     if (line) line.text += str;
+    ending = (ending + str).slice(-3);
     if (hasEOL) line = undefined;
   }
   for (const each of lines) each.text = each.text.trim();

@@ -13,6 +13,8 @@ const JUNK = [
   /^(?:[a-z]:\\|\\\\|(?:file|https?):\/\/|about:blank$)/i,
 ];
 
+const FOOTNOTE_SIGN = /(?<=\S)[∗†‡]+(?!\S)/g;
+
 function isTitle(text: string): boolean {
   return /\p{L}/u.test(text) && !JUNK.some((pattern) => pattern.test(text));
 }
@@ -22,7 +24,7 @@ export function chooseTitle(declared: string, blocks: Block[], fileName: string)
   if (declared.length <= 2 * TITLE_CHARS && isTitle(declared)) return declared;
   const opening = blocks.slice(0, OPENING_BLOCKS).filter(({ text }) => text.length > TITLE_CHARS || isTitle(text));
   const line = (opening.find(({ level }) => level === 1) ?? opening[0])?.text;
-  if (line && line.length <= TITLE_CHARS) return line;
+  if (line && line.length <= TITLE_CHARS) return line.replace(FOOTNOTE_SIGN, "");
   return (
     fileName.replace(/\.[a-z]\w{1,7}$/i, "").replaceAll("_", " ") || (line ?? "").slice(0, TITLE_CHARS).toWellFormed()
   );
