@@ -62,15 +62,16 @@ export function lines(...list) {
   return `BT 50 750 Td ${list.map(draw).join(" ")} ET`;
 }
 
+const HELVETICA = "/Subtype/Type1/BaseFont/Helvetica";
+
 /** Each page is a content stream. The options go into the dictionaries of their names. */
-export function pdf(pages, { info = "", catalog = "", page = "", stream = "", trailer = "" } = {}) {
-  const font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
+export function pdf(pages, { info = "", catalog = "", page = "", stream = "", trailer = "", font = HELVETICA } = {}) {
   const objects = [
     `<</Type/Catalog/Pages 2 0 R${catalog}>>`,
     `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, n) => `${4 + 2 * n} 0 R`).join(" ")}]>>`,
     `<<${info}>>`,
     ...pages.flatMap((content, n) => [
-      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources${font}/Contents ${5 + 2 * n} 0 R${page}>>`,
+      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F<</Type/Font${font}>>>>>>/Contents ${5 + 2 * n} 0 R${page}>>`,
       `<</Length ${content.length}${stream}>>\nstream\n${content.toString("latin1")}\nendstream`,
     ]),
   ];
@@ -82,6 +83,14 @@ export function pdf(pages, { info = "", catalog = "", page = "", stream = "", tr
   }
   const end = `trailer\n<</Size ${objects.length + 1}/Root 1 0 R/Info 3 0 R${trailer}>>\nstartxref\n${file.length}\n%%EOF\n`;
   return Buffer.from(file + table + end, "latin1");
+}
+
+/** Text in a font that is not embedded, whose codes only the named one of Adobe's character maps explains. */
+export function cjkPdf(characterMap, ordering, hex) {
+  const glyphs = `/Type/Font/Subtype/CIDFontType0/BaseFont/Song/FontDescriptor<</FontName/Song/Flags 4>>
+    /CIDSystemInfo<</Registry(Adobe)/Ordering(${ordering})/Supplement 2>>`;
+  const font = `/Subtype/Type0/BaseFont/Song/Encoding/${characterMap}/DescendantFonts[<<${glyphs}>>]`;
+  return pdf([`BT /F 10 Tf 50 750 Td <${hex}> Tj ET`], { font });
 }
 
 const KEY = `<${"ab".repeat(32)}>`;

@@ -4,6 +4,7 @@ import { deflateSync } from "node:zlib";
 import { extractDocument } from "../../dist/extract/documents/index.js";
 import { isHtml, isOfficeSupportFile, isReadable } from "../../dist/extract/formats.js";
 import {
+  cjkPdf,
   docx,
   encryptedPdf,
   lines,
@@ -53,6 +54,18 @@ test("a footnote's mark in a PDF is no part of the word beside it", async () => 
   const file = pdf([`BT /F 10 Tf 50 750 Td ${body} 0 -600 Td ${raised(12)} (Spring tides.) Tj ET`]);
   assert.deepEqual(outline(await read(file)).slice(-2), ["Tides 12 cover 10 6 km2", "12 Spring tides."]);
   assert.equal((await read("Tide tables†\n\nFor the year.", "a.txt")).content.title, "Tide tables");
+});
+
+test("a PDF that uses Adobe's predefined character maps gives its text", async () => {
+  for (const [characterMap, ordering, hex, text] of [
+    ["90ms-RKSJ-H", "Japan1", "93fa967b8cea", "日本語"],
+    ["UniJIS-UCS2-V", "Japan1", "65e5672c8a9e", "日本語"],
+    ["GBK-EUC-H", "GB1", "d6d0cec4", "中文"],
+    ["ETen-B5-H", "CNS1", "a4a4a4e5", "中文"],
+    ["KSCms-UHC-H", "Korea1", "c7d1b1db", "한글"],
+  ]) {
+    assert.equal(outline(await read(cjkPdf(characterMap, ordering, hex))).at(-1), text, characterMap);
+  }
 });
 
 test("a junk title gives way to the first line, and a long first line to the file name", async () => {

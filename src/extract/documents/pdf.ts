@@ -1,4 +1,6 @@
+import { fileURLToPath } from "node:url";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { builtFile } from "../../built-file.js";
 import { Refusal } from "../../errors.js";
 import { withBufferBudget } from "./buffer-budget.js";
 import { type Draft, ENCRYPTED, NotIndexable } from "./draft.js";
@@ -6,8 +8,16 @@ import { type Line, linesOf, paragraphsOf } from "./pdf-layout.js";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
-/** Scripts and fonts are of no use here, and warnings would go to the terminal. */
-const OPTIONS = { isEvalSupported: false, disableFontFace: true, useSystemFonts: false, verbosity: 0 };
+const OPTIONS = {
+  // Scripts and fonts are of no use here, and warnings would go to the terminal.
+  isEvalSupported: false,
+  disableFontFace: true,
+  useSystemFonts: false,
+  verbosity: 0,
+  // Adobe's character maps, which CJK fonts name without embedding them (ISO 32000-1 section 9.7.5.2). A path will do.
+  cMapUrl: `${fileURLToPath(builtFile("cmaps"))}/`,
+  cMapPacked: true,
+};
 
 async function readMetadata(pdf: Pdf, draft: Draft): Promise<void> {
   const { info, metadata } = await pdf.getMetadata();
