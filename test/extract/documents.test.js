@@ -48,11 +48,11 @@ test("a PDF gives paragraphs, with each page under a heading that leads to it", 
   assert.equal(links[0].href, "more.html");
 });
 
-test("a footnote's mark in a PDF is no part of the word beside it", async () => {
+test("a footnote's mark or a line's number in a PDF is no part of the word beside it", async () => {
   const raised = (text) => `/F 7 Tf 4 Ts (${text}) Tj /F 10 Tf 0 Ts`;
   const body = `(Tides) Tj ${raised(12)} ( cover 10) Tj ${raised(6)} ( km) Tj ${raised(2)}`;
-  const file = pdf([`BT /F 10 Tf 50 750 Td ${body} 0 -600 Td ${raised(12)} (Spring tides.) Tj ET`]);
-  assert.deepEqual(outline(await read(file)).slice(-2), ["Tides 12 cover 10 6 km2", "12 Spring tides."]);
+  const file = pdf([`BT /F 10 Tf 50 750 Td ${body} 0 -600 Td ${raised(12)} (Spring tides) Tj -30 0 Td (7) Tj ET`]);
+  assert.deepEqual(outline(await read(file)).slice(-2), ["Tides 12 cover 10 6 km2", "12 Spring tides 7"]);
   assert.equal((await read("Tide tables†\n\nFor the year.", "a.txt")).content.title, "Tide tables");
 });
 

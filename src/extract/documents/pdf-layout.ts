@@ -48,17 +48,22 @@ export function linesOf(pieces: Piece[]): Line[] {
   let longest = 0;
   // Kept apart, since each slice of the growing line would copy it.
   let ending = "";
+  let lastAlong = 0;
   for (const { str, transform, hasEOL } of pieces) {
     if (str.trim() !== "") {
       const [, , c = 0, d = 0, x = 0, up = 0] = transform;
       const size = Math.hypot(c, d) || 1;
       const y = (x * c + up * d) / size;
+      const along = (x * d - up * c) / size;
+      // A line's number may be drawn after the line, back in the margin.
+      const inMargin = along < lastAlong - size && /^\d+$/.test(str);
+      lastAlong = along;
       // PDF.js marks no line end between separately drawn boxes.
       if (!line || Math.abs(y - line.y) > Math.max(size, line.size)) {
         line = { text: "", size, y };
         lines.push(line);
         longest = 0;
-      } else if (standsApart(line, ending, str, size, y)) line.text += " ";
+      } else if (inMargin || standsApart(line, ending, str, size, y)) line.text += " ";
       if (str.length > longest) [line.size, line.y, longest] = [Math.round(size * 2) / 2, y, str.length];
     }
     if (line) line.text += str;
