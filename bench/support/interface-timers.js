@@ -11,6 +11,8 @@ import { withServer } from "./served.js";
 const SAMPLES = 200;
 const SAMPLED_CHARS = 20_000;
 const FEW = 21;
+/** A brisk typist's. */
+const BETWEEN_KEYS_MS = 120;
 const SEGMENTER = new Intl.Segmenter("en", { granularity: "word" });
 
 /** One to three words in a row, in any script. Half of the queries stop in the middle of the last. */
@@ -132,6 +134,7 @@ async function timeWidget(server, samples) {
     for (const { q } of samples) {
       await page.getByRole("combobox").fill(q.slice(0, -1));
       await page.locator(".field:not([data-waiting])").evaluate(watchNextKey);
+      await page.waitForTimeout(BETWEEN_KEYS_MS);
       await page.keyboard.type(q.at(-1));
       milliseconds.push(await page.evaluate(() => window.shown));
     }
