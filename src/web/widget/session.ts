@@ -48,13 +48,16 @@ export class Session {
     const now = performance.now();
     const delayMs = waitMs || (now - this.askedAt < TYPING_MS ? TYPING_MS : 0);
     this.askedAt = now;
-    this.requestTimer = setTimeout(async () => {
+    const send = async () => {
       const [outcome, retryMs] = await this.ask(request);
       // On a slow link, an answer to the text of a moment ago is better than none. Its failure is of no interest.
       if (turn < this.shown || (turn < this.asked && !resultOf(outcome))) return;
       settle(outcome);
       if (retryMs) this.search(request, show, retryMs);
-    }, delayMs);
+    };
+    // Even a timer of no length would wait until the browser has painted the key.
+    if (delayMs > 0) this.requestTimer = setTimeout(send, delayMs);
+    else void send();
   }
 
   /** Takes over results that came with the page, whose query the server has counted. */
