@@ -56,6 +56,17 @@ function byId<Item extends { id: number }>(items: Item[]): Item[] {
   return items.toSorted((a, b) => a.id - b.id);
 }
 
+/** `scored` has ids, rising, each followed by its score. A lifted page that was not reached is taken for a middling match. */
+function ranked(scored: number[], lifted: number[], lifts: Map<number, number>): Candidates["best"] {
+  let best = 1;
+  for (let at = 1; at < scored.length; at += 2) best = Math.max(best, scored[at] as number);
+  const pages: Candidates["best"] = [];
+  const add = (id: number, score: number) => pages.push([id, score + (lifts.get(id) ?? 0)]);
+  for (let at = 0; at < scored.length; at += 2) add(scored[at] as number, (scored[at + 1] as number) / best);
+  for (const id of lifted) if (id > (scored.at(-2) ?? 0)) add(id, 0.7);
+  return pages.sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+}
+
 /** The embedded engine: each site has tables of its own. Writes are statements, to commit along with crawl state. */
 export class Fts5Engine implements Engine {
   readonly #sql: Sql;
@@ -167,7 +178,8 @@ export class Fts5Engine implements Engine {
     );
   }
 
-  completions(siteId: number, prefix: string, limit: number): Promise<string[]> {
+  async completions(siteId: number, prefix: string, limit: number): Promise<string[]> {
+    if (!(await this.#seek(siteId, prefix))?.startsWith(prefix)) return [];
     return this.#array(
       `SELECT json_group_array(term) AS list FROM (
          SELECT term FROM (
@@ -179,54 +191,51 @@ export class Fts5Engine implements Engine {
     );
   }
 
-  /** The table of occurrences gives a term without reading its whole list of pages, as the vocabulary would. */
   nearSpellings(siteId: number, word: string, edits: number): Promise<string[]> {
-    const first = `SELECT term FROM ${tablesOf(siteId).occurrences} WHERE term >= ? LIMIT 1`;
-    return walkNear(async (from) => (await this.#sql.all<{ term: string }>(first, from))[0]?.term, word, edits);
+    return walkNear((from) => this.#seek(siteId, from), word, edits);
   }
 
-  async retrieve(siteId: number, { match, boosts, effort, limit }: Retrieval): Promise<Candidates> {
+  async retrieve(siteId: number, { match, boosts, effort, reranked = 0, limit }: Retrieval): Promise<Candidates> {
     const { text, tags, inlinkText } = tablesOf(siteId);
     const matching = expression(match);
+    const first = await this.#firstIds(text, matching, effort === 0 ? limit : reranked + 1);
+    if (effort === 0 || first.length <= reranked) {
+      return { total: first.length, best: first.slice(0, limit).map((id) => [id, 1]) };
+    }
     const lifts = new Map<number, number>();
     for (const { clause, on, weight } of boosts) {
-      const ids = await this.#array<number>(
-        `SELECT json_group_array(rowid) AS list
-         FROM (SELECT rowid FROM ${on === "page" ? text : inlinkText}(?) LIMIT ${BOOSTED_PAGES})`,
-        expression(clause),
-      );
+      const ids = await this.#firstIds(on === "page" ? text : inlinkText, expression(clause), BOOSTED_PAGES);
       for (const id of ids) lifts.set(id, (lifts.get(id) ?? 0) + weight);
     }
 
+    // Ids and scores take turns in one flat list.
     const score = (rows: number, scorable: boolean) =>
-      this.#array<[number, number]>(
-        `SELECT json_group_array(json_array(rowid, CAST(score * 1e12 AS INTEGER))) AS list
+      this.#array<number>(
+        `SELECT '[' || coalesce(group_concat(rowid || ',' || CAST(score * 1e12 AS INTEGER)), '') || ']' AS list
          FROM (SELECT rowid, ${scorable ? `-bm25(${text}, 1, 0.5)` : "1"} AS score FROM ${text}(?) LIMIT ?)`,
         matching,
         rows,
       );
-    // One pass counts the matches and finds which of the lifted pages are among them.
-    const count = () =>
-      this.#array<number>(
+    // One pass counts the matches and finds which of the lifted pages are among them. Lifted ids are mostly low.
+    const count = (scoredUpTo: number) => {
+      const sought = [...lifts.keys()].filter((id) => id > scoredUpTo);
+      return this.#array<number>(
         `SELECT '[' || count(*) || coalesce(',' || group_concat(rowid) FILTER (
-           WHERE rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
-        JSON.stringify([...lifts.keys()]),
+           WHERE rowid <= ? AND rowid IN (SELECT value FROM json_each(?))), '') || ']' AS list FROM ${text}(?)`,
+        Math.max(0, ...sought),
+        JSON.stringify(sought),
         matching,
       );
+    };
 
     // On a small site scoring goes first: if it reaches every match, nothing is left to count.
-    const most = effort > 0 ? Math.max(effort, SCORABLE_MATCHES) : 0;
+    const most = Math.max(effort, SCORABLE_MATCHES);
     const [lastId = 0] = await this.#array<number>(`SELECT json_array(max(id)) AS list FROM ${tags}`);
     const early = lastId <= most ? await score(effort, true) : undefined;
-    const [total = 0, ...lifted] = early && early.length < effort ? [early.length] : await count();
-    if (total === 0) return { total, best: [] };
+    const [total = 0, ...lifted] =
+      early && early.length < 2 * effort ? [early.length / 2] : await count(early?.at(-2) ?? 0);
     const scored = early ?? (await score(total <= most ? effort : limit, total <= most));
-    const best = scored.reduce((most, [, score]) => Math.max(most, score), 1);
-    // A lifted page that was not reached is taken for a middling match.
-    const scores = new Map(lifted.map((id) => [id, 0.7 + (lifts.get(id) ?? 0)]));
-    for (const [id, score] of scored) scores.set(id, score / best + (lifts.get(id) ?? 0));
-    const ranked = [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-    return { total, best: ranked.slice(0, limit) };
+    return { total, best: ranked(scored, lifted, lifts).slice(0, limit) };
   }
 
   async list(siteId: number, match: Clause, { order, except, offset, limit }: Listing): Promise<Listed> {
@@ -269,6 +278,17 @@ export class Fts5Engine implements Engine {
        FROM ${pages} AS page LEFT JOIN ${inlinks} AS inlink USING (id) WHERE id IN (SELECT value FROM json_each(?))`,
       JSON.stringify(ids),
     );
+  }
+
+  /** The table of occurrences gives a term without reading its whole list of pages, as the vocabulary would. */
+  async #seek(siteId: number, from: string): Promise<string | undefined> {
+    const first = `SELECT term FROM ${tablesOf(siteId).occurrences} WHERE term >= ? LIMIT 1`;
+    return (await this.#sql.all<{ term: string }>(first, from))[0]?.term;
+  }
+
+  #firstIds(table: string, matching: string, limit: number): Promise<number[]> {
+    const select = `SELECT json_group_array(rowid) AS list FROM (SELECT rowid FROM ${table}(?) LIMIT ${limit})`;
+    return this.#array(select, matching);
   }
 
   /** One JSON array crosses from SQLite several times as fast as a row for each value. */

@@ -4,6 +4,7 @@ import { deflateSync } from "node:zlib";
 import { extractDocument } from "../../dist/extract/documents/index.js";
 import { isHtml, isOfficeSupportFile, isReadable } from "../../dist/extract/formats.js";
 import {
+  cjkPdf,
   docx,
   encryptedPdf,
   lines,
@@ -45,6 +46,26 @@ test("a PDF gives paragraphs, with each page under a heading that leads to it", 
     ],
   });
   assert.equal(links[0].href, "more.html");
+});
+
+test("a footnote's mark or a line's number in a PDF is no part of the word beside it", async () => {
+  const raised = (text) => `/F 7 Tf 4 Ts (${text}) Tj /F 10 Tf 0 Ts`;
+  const body = `(Tides) Tj ${raised(12)} ( cover 10) Tj ${raised(6)} ( km) Tj ${raised(2)}`;
+  const file = pdf([`BT /F 10 Tf 50 750 Td ${body} 0 -600 Td ${raised(12)} (Spring tides) Tj -30 0 Td (7) Tj ET`]);
+  assert.deepEqual(outline(await read(file)).slice(-2), ["Tides 12 cover 10 6 km2", "12 Spring tides 7"]);
+  assert.equal((await read("Tide tables†\n\nFor the year.", "a.txt")).content.title, "Tide tables");
+});
+
+test("a PDF that uses Adobe's predefined character maps gives its text", async () => {
+  for (const [characterMap, ordering, hex, text] of [
+    ["90ms-RKSJ-H", "Japan1", "93fa967b8cea", "日本語"],
+    ["UniJIS-UCS2-V", "Japan1", "65e5672c8a9e", "日本語"],
+    ["GBK-EUC-H", "GB1", "d6d0cec4", "中文"],
+    ["ETen-B5-H", "CNS1", "a4a4a4e5", "中文"],
+    ["KSCms-UHC-H", "Korea1", "c7d1b1db", "한글"],
+  ]) {
+    assert.equal(outline(await read(cjkPdf(characterMap, ordering, hex))).at(-1), text, characterMap);
+  }
 });
 
 test("a junk title gives way to the first line, and a long first line to the file name", async () => {
