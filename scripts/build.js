@@ -1,11 +1,17 @@
 // Compiles and bundles src/ into dist/ and bin/ when run or imported. The compiler is incremental, so a rerun costs little.
 import "./bundle.js";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { BIN, ROOT, step } from "./run.js";
 
 step("The build", process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);
+
+// Of this package's 40 MB only Adobe's character maps are needed, so they ship, with their licence, in its place.
+const characterMaps = join(ROOT, "dist/cmaps");
+const pdfjs = dirname(createRequire(import.meta.url).resolve("pdfjs-dist/package.json"));
+if (!existsSync(characterMaps)) cpSync(join(pdfjs, "cmaps"), characterMaps, { recursive: true });
 
 // Loading a hundred small modules would be a third of a search's time, so the command is bundled. What it imports on
 // first use stays in chunks of its own.
