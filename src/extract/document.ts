@@ -1,6 +1,6 @@
 import type { Content } from "./types.js";
 
-/** A heading or defined term. It stands in the document's text from `start` to `end`. */
+/** A heading or defined term, in the document's text from `start` to `end`. The top of a PDF's page is an empty one. */
 export interface Section {
   start: number;
   end: number;
@@ -28,6 +28,7 @@ export function toDocument(url: string, { blocks, ...metadata }: Content): Docum
     // A term that is a bare link points to a definition elsewhere.
     if (level || (term && (anchor || !linked)))
       sections.push({ start, end, level: level ?? 0, anchor: anchor ?? null });
+    else if (anchor && anchor !== sections.at(-1)?.anchor) sections.push({ start, end: start, level: 2, anchor });
     else if (linked) {
       const last = linkLists.at(-1);
       if (last?.[1] === start - 1) last[1] = end;

@@ -12,7 +12,9 @@ const HEADING_CHARS = 200;
 function sectionAt(part: Part | undefined, offset: number): Hit["section"] {
   const section = part?.sections.find(({ start }) => start === offset);
   if (!part || !section || (section.level === 1 && part.start === 0 && section === part.sections[0])) return null;
-  const heading = part.text.slice(section.start - part.start, section.end - part.start);
+  const written = part.text.slice(section.start - part.start, section.end - part.start);
+  // The top of a PDF's page is named only here, so that its name is no word of the text.
+  const heading = written || (section.anchor ?? "").replace("page=", "Page ");
   return { heading: heading.slice(0, HEADING_CHARS).toWellFormed(), anchor: section.anchor };
 }
 

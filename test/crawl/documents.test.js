@@ -23,6 +23,7 @@ test("a hit in a PDF links to its page, and a hit on its title to the first", as
   const hit = async (query) => (await freshdex.search(query)).hits[0];
   assert.deepEqual((await hit("impeller")).section, { heading: "Page 1", anchor: "page=1" });
   assert.deepEqual((await hit("bearing")).section, { heading: "Page 2", anchor: "page=2" });
+  assert.equal((await freshdex.search("page", { filters: { type: ["pdf"] } })).total, 0);
   const { title, section } = await hit("Pump manual");
   assert.deepEqual([title, section], ["Pump manual", { heading: "Page 1", anchor: "page=1" }]);
 });

@@ -23,7 +23,7 @@ const read = (bytes, name = "download", contentType = OCTETS) =>
 const outline = ({ content }) => content.blocks.map(({ text, level = 0 }) => "#".repeat(level) + text);
 const refusal = (message) => ({ name: "Refusal", message });
 
-test("a PDF gives paragraphs, with each page under a heading that leads to it", async () => {
+test("a PDF gives paragraphs, each with an anchor that leads to its page", async () => {
   const first = lines("A well-known rule on hyphen-", "ation is well-", "known to all.", "", "Next paragraph.");
   const file = pdf([first, "", lines(["Results", 16], "They were good.")], {
     info: "/Title(Field notes)/CreationDate(D:20240305101500Z)",
@@ -38,11 +38,10 @@ test("a PDF gives paragraphs, with each page under a heading that leads to it", 
     date: "2024-03-05",
     fields: { type: ["pdf"] },
     blocks: [
-      { text: "Page 1", level: 2, anchor: "page=1" },
-      { text: "A well-known rule on hyphenation is well-known to all." },
-      { text: "Next paragraph." },
+      { text: "A well-known rule on hyphenation is well-known to all.", anchor: "page=1" },
+      { text: "Next paragraph.", anchor: "page=1" },
       { text: "Results", level: 2, anchor: "page=3" },
-      { text: "They were good." },
+      { text: "They were good.", anchor: "page=3" },
     ],
   });
   assert.equal(links[0].href, "more.html");

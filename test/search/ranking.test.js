@@ -159,7 +159,7 @@ test("a title stays first at every keystroke, though its beginnings are words to
 });
 
 test("a hit in a PDF leads to its page", async () => {
-  const pdfPage = (n, text) => [{ text: `Page ${n}`, level: 2, anchor: `page=${n}` }, text, ...filler(200)];
+  const pdfPage = (n, first) => [first, ...filler(200)].map((text) => ({ text, anchor: `page=${n}` }));
   const indexed = await site({ a: { title: "Report", blocks: [...pdfPage(1, "Otters."), ...pdfPage(2, "Beavers.")] } });
   assert.equal((await indexed.search("otter")).hits[0].section.anchor, "page=1");
   assert.equal((await indexed.search("beaver")).hits[0].section.anchor, "page=2");

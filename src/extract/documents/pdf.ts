@@ -71,9 +71,8 @@ export async function readPdf(bytes: Buffer, draft: Draft): Promise<void> {
   }
 
   for (const [index, paragraphs] of paragraphsOf(pages).entries()) {
-    // Browsers open a PDF at `#page=N` (RFC 8118 section 3). Every passage stands under a heading that leads there.
+    // Browsers open a PDF at `#page=N` (RFC 8118 section 3).
     const anchor = `page=${index + 1}`;
-    if (paragraphs[0]?.isHeading === false) draft.add(`Page ${index + 1}`, { level: 2, anchor });
-    for (const { text, isHeading } of paragraphs) draft.add(text, isHeading ? { level: 2, anchor } : {});
+    for (const { text, isHeading } of paragraphs) draft.add(text, isHeading ? { level: 2, anchor } : { anchor });
   }
 }
