@@ -105,6 +105,7 @@ async function crawlSite(run: Run, { onProgress, dryRun }: CrawlJob, bell: Event
       if (mode === "adaptive") await revisit(run, walk);
       await lookAgain(run, walk, sitePages);
     });
+    walk.end();
     if (walk.halted) obstacles.push(walk.halted);
     if (run.plugins.broken) obstacles.push(`The run was cut short: ${run.plugins.broken}.`);
     const complete = obstacles.length === 0;

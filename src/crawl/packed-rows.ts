@@ -62,9 +62,28 @@ class Words {
   }
 }
 
-/** Some rows. A column in which all of them are blank is not made. A null number is NaN. */
+/** Whole numbers take half the room, until one comes that does not fit. A null is NaN, or `NO_INTEGER`. */
+type Numbers = Int32Array | Float64Array;
+
+const NO_INTEGER = -(2 ** 31);
+
+function numberAt(numbers: Numbers, at: number): number | null {
+  const number = numbers[at] as number;
+  return (numbers instanceof Int32Array ? number === NO_INTEGER : Number.isNaN(number)) ? null : number;
+}
+
+/** The column, or a wider copy of it, with the value from `start` up to `end`. */
+function withNumber(numbers: Numbers, value: number | null, start: number, end: number): Numbers {
+  const isNarrow = numbers instanceof Int32Array;
+  const fits = !isNarrow || value === null || ((value | 0) === value && value !== NO_INTEGER);
+  const column = fits ? numbers : new Float64Array(numbers).map((number) => (number === NO_INTEGER ? NaN : number));
+  for (let at = start; at < end; at++) column[at] = value ?? (isNarrow ? NO_INTEGER : NaN);
+  return column;
+}
+
+/** Some rows. A column in which all of them are blank is not made. */
 interface Sheet {
-  numbers: (Float64Array | undefined)[];
+  numbers: (Numbers | undefined)[];
   wordNumbers: (Uint32Array | undefined)[];
   words: Words;
 }
@@ -78,16 +97,15 @@ function read({ sheet, at }: Place, column: number, blank: Value): Value {
   const wordNumbers = sheet.wordNumbers[column];
   if (wordNumbers) return sheet.words.read(wordNumbers[at] as number);
   const numbers = sheet.numbers[column];
-  if (!numbers) return blank;
-  return Number.isNaN(numbers[at]) ? null : (numbers[at] as number);
+  return numbers ? numberAt(numbers, at) : blank;
 }
 
 function write({ sheet, at }: Place, column: number, blank: Value, value: Value): void {
   const { numbers, wordNumbers, words } = sheet;
   if (value === blank && !numbers[column] && !wordNumbers[column]) return;
   if (typeof value === "number" || numbers[column]) {
-    numbers[column] ??= new Float64Array(ROWS_PER_SHEET).fill((blank as number | null) ?? NaN);
-    numbers[column][at] = (value as number | null) ?? NaN;
+    numbers[column] ??= withNumber(new Int32Array(ROWS_PER_SHEET), blank as number | null, 0, ROWS_PER_SHEET);
+    numbers[column] = withNumber(numbers[column], value as number | null, at, at + 1);
   } else {
     wordNumbers[column] ??= new Uint32Array(ROWS_PER_SHEET).fill(words.numberOf(blank as Word));
     wordNumbers[column][at] = words.numberOf(value);

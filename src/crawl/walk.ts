@@ -28,7 +28,7 @@ export class Walk {
   readonly doubted = new Set<Node>();
   readonly #run: Run;
   readonly #observed: Map<Node, Observation>;
-  readonly #trapWatch = new TrapWatch();
+  #trapWatch = new TrapWatch();
   #queue: Node[] = [];
   #head = 0;
   #badStreak = 0;
@@ -124,6 +124,11 @@ export class Walk {
       foundOn: run.graph.get(node.foundOn)?.url,
     });
     if (node.failed && node.copyLinks) this.follow(node, node.copyLinks);
+  }
+
+  /** Lets go of what it has noted of each page, which the rest of the run has no use for. */
+  end(): void {
+    this.#trapWatch = new TrapWatch();
   }
 
   /** Halts the walk unless the start URLs still answer. */

@@ -9,7 +9,7 @@ import { TextTable } from "../../dist/text-table.js";
 
 const BLANK = { id: 0, name: "", note: null, size: null, distance: Infinity, done: false };
 const text = fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom("page", "x".repeat(300_000), "\0", "日本語"));
-const number = fc.oneof(fc.integer(), fc.double({ noNaN: true }).filter(Boolean));
+const number = fc.oneof(fc.integer(), fc.constant(-(2 ** 31)), fc.double({ noNaN: true }).filter(Boolean));
 const values = {
   id: number,
   name: text,
