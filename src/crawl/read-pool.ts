@@ -31,7 +31,7 @@ const DOCUMENT_THREADS = Math.max(2, THREADS);
 /** For all page threads together. With less, a page's objects outlive collections, and are copied in each. */
 const YOUNG_MEGABYTES = 48;
 /** A worker always has its next pages at hand, so that it never waits for the main thread. */
-const PAGES_PER_LANE = Number(process.env.P ?? 8);
+const PAGES_PER_LANE = 8;
 const HUGE_PAGE_BYTES = 1_000_000;
 const LARGEST_QUICK_BYTES = 8_000_000;
 const MOST_QUICK_TAGS = 300_000;

@@ -13,7 +13,7 @@ import { learnFrom } from "./revisit.js";
 import { hasChanged, verify } from "./verify.js";
 
 /** Beyond the requests in flight, this many pages may be waiting to be retried or extracted. Each may hold a body. */
-const SPARE_VISITS = Number(process.env.S ?? 10);
+const SPARE_VISITS = 10;
 /** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
 const BAD_STREAK = 24;
 const REPORTED_OF_A_KIND = 4;

@@ -83,7 +83,7 @@ export class Fts5Engine implements Engine {
       `VIRTUAL TABLE IF NOT EXISTS ${vocabulary} USING fts5vocab(${text}, row)`,
       `VIRTUAL TABLE IF NOT EXISTS ${occurrences} USING fts5vocab(${text}, instance)`,
       `VIRTUAL TABLE IF NOT EXISTS ${inlinkText} USING fts5(text, detail=none, ${options})`,
-      `TABLE IF NOT EXISTS ${pages} (id INTEGER PRIMARY KEY, stemming TEXT, words INTEGER, digest BLOB)`,
+      `TABLE IF NOT EXISTS ${pages} (id INTEGER NOT NULL UNIQUE, stemming TEXT, words INTEGER, digest BLOB)`,
       `TABLE IF NOT EXISTS ${tags} (id INTEGER PRIMARY KEY, date TEXT, tags TEXT)`,
       `TABLE IF NOT EXISTS ${inlinks} (id INTEGER PRIMARY KEY, depth INTEGER, count INTEGER, digest BLOB)`,
       `TABLE IF NOT EXISTS ${totals} (stemming TEXT PRIMARY KEY, pages INTEGER, words INTEGER) WITHOUT ROWID`,
@@ -109,6 +109,7 @@ export class Fts5Engine implements Engine {
       {
         sql: `INSERT INTO ${pages} VALUES (?, ?, ?, ?)`,
         rows: sorted.map(({ id, entry }) => [id, entry.stemming, entry.words, entry.digest]),
+        bulky: true,
       },
       {
         sql: `INSERT OR REPLACE INTO ${tags} VALUES (?, ?, ?)`,
@@ -141,7 +142,7 @@ export class Fts5Engine implements Engine {
     const { text, pages, tags, inlinks, inlinkText } = tablesOf(siteId);
     const rows = ids.toSorted((a, b) => a - b).map((id) => [id]);
     return [text, pages, tags, inlinks, inlinkText].map((table) => ({
-      sql: `DELETE FROM ${table} WHERE rowid = ?`,
+      sql: `DELETE FROM ${table} WHERE ${table === pages ? "id" : "rowid"} = ?`,
       rows,
     }));
   }
