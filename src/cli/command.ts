@@ -1,5 +1,5 @@
 // What all commands share: their common flags, the open instance, output and exit codes.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { UsageError } from "../errors.js";
 import { type Freshdex, open, type RunReport } from "../index.js";
 import { formatReport } from "./format.js";
@@ -58,6 +58,14 @@ export function wholeNumber(flag: string): (text: string) => number {
     if (/^\d{1,9}$/.test(text.trim())) return Number(text);
     throw new UsageError(`${flag}: ${JSON.stringify(text)} is not a whole number. Give one such as 10.`);
   };
+}
+
+export function parallelOption(): Option {
+  return new Option("--parallel <n>", "how many sites to crawl at once (default: 4)").argParser((text) => {
+    const count = wholeNumber("--parallel")(text);
+    if (count === 0) throw new UsageError("--parallel: give 1 or more.");
+    return count;
+  });
 }
 
 export function repeatable(value: string, earlier: string[] = []): string[] {

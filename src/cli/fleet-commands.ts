@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { plural } from "../crawl/report.js";
-import { action, stopSignal, wholeNumber } from "./command.js";
+import { action, parallelOption, stopSignal } from "./command.js";
 import { formatReport } from "./format.js";
 import { log, plain } from "./terminal.js";
 
@@ -10,7 +10,7 @@ export function addFleetCommands(program: Command): void {
     program
       .command("worker")
       .description("in a fleet: take runs and notifications off the queue")
-      .option("--parallel <n>", "how many sites to crawl at once (default: 4)", wholeNumber("--parallel")),
+      .addOption(parallelOption()),
     async ({ freshdex, flags, show }) => {
       const stopped = once(stopSignal(), "abort");
       freshdex.onReport((report) => void show(report, formatReport));

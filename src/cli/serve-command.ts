@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { UsageError } from "../errors.js";
 import type { Progress, RunReport } from "../index.js";
 import type { ServerOptions } from "../server/server.js";
-import { action, type CommonFlags, EXIT, type Invocation, wholeNumber } from "./command.js";
+import { action, type CommonFlags, EXIT, type Invocation, parallelOption, wholeNumber } from "./command.js";
 import { addSiteFlags, type Flags, toOptions } from "./crawl-commands.js";
 import { formatProgress, formatReport } from "./format.js";
 import { clearLive, log, showLive, toJson } from "./terminal.js";
@@ -52,7 +51,6 @@ function formatGreeting({ url, adminToken }: { url: string; adminToken: string |
 
 async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags>, json: boolean): Promise<void> {
   const { port, host, publicUrl, rateLimit, trustProxy, parallel, log: format, ...given } = all;
-  if (parallel === 0) throw new UsageError("--parallel: give 1 or more.");
   const flags = toOptions(given);
   const namesOne = args.length > 0 || Object.keys(flags).length > 0;
   if (namesOne) await freshdex.check(args[0], flags);
@@ -107,7 +105,7 @@ export function addServeCommand(program: Command): void {
       wholeNumber("--rate-limit"),
     )
     .option("--trust-proxy", "believe X-Forwarded-For from any address, not only from this machine")
-    .option("--parallel <n>", "how many sites to crawl at once (default: 4)", wholeNumber("--parallel"))
+    .addOption(parallelOption())
     .addOption(new Option("--log <format>", "the log on stderr (default: json with --json)").choices(["text", "json"]));
   action<ServeFlags>(addSiteFlags(command), (invocation) =>
     serve(invocation, command.optsWithGlobals<CommonFlags>().json === true),

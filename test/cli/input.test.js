@@ -18,6 +18,8 @@ for (const [args, message] of [
   [["crawl", URL, "--frobnicate"], /--frobnicate/],
   [["crawl", "--config", "missing.yaml"], /missing\.yaml/],
   [["serve", "nonsense://x", "--port", "0"], /URL/],
+  [["serve", "--parallel", "0"], /--parallel: give 1/],
+  [["worker", "--parallel", "0"], /--parallel: give 1/],
   [["search", "x", "--site", "nope"], /nope/],
   [["search", "x".repeat(1001)], /1,?000/],
 ]) {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { nextFullRun } from "../../dist/freshness/schedule.js";
 import { occurrences } from "../../dist/site/schedule-settings.js";
 import { DAY_MS, hub, page, paths, serveSite, setUp, tally, until } from "../support/site.js";
@@ -107,4 +108,17 @@ test("the change feed gives the difference in order, with text, and says when a 
     (await freshdex.changes({ since: latest })).changes.map(({ change }) => change),
     ["removed", "removed"],
   );
+});
+
+test("a run that fails before it can note the time is tried again after a minute, and no sooner", async (t) => {
+  const { keepFresh, freshdex, site, clock, reports } = await kept(t, hub(1), { adaptive: false });
+  await freshdex.configure(site.url, { auth: { bearer: { env: "FRESHDEX_UNSET_TOKEN" } } });
+  clock.aheadMs = 2 * DAY_MS;
+  await keepFresh();
+  await until(() => reports.length === 1);
+  clock.aheadMs += 30_000;
+  await setTimeout(2_500);
+  assert.deepEqual(reports.map(tally), [{ outcome: "failed" }]);
+  clock.aheadMs += 30_000;
+  await until(() => reports.length === 2);
 });
