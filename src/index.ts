@@ -236,9 +236,9 @@ class Freshdex {
     return explain(this.#store.sql, await this.#directory.some(site), parseTypedUrl(url, "URL"));
   }
 
-  /** Samples any site, and says what makes its recrawls costly or stale. Throws if the URL leads to no page. */
-  async doctor(url: string, options?: DoctorOptions): Promise<DoctorReport> {
-    return (await import("./service/doctor/index.js")).doctor(url, options);
+  /** Samples a site, by name or any URL, and says what makes its recrawls costly or stale. Throws if it finds no page. */
+  async doctor(target: string, options?: DoctorOptions): Promise<DoctorReport> {
+    return (await import("./service/doctor/index.js")).doctor(target, options, await this.#directory.all());
   }
 
   /** What `/admin` shows and does: overviews, reports, the inspector, and changes that are safe to ask for from afar. */

@@ -63,13 +63,13 @@ export function addDoctorCommand(program: Command): void {
     program
       .command("doctor")
       .description("find out why a site's unchanged pages are downloaded again, or its edits missed")
-      .argument("<url>")
+      .argument("<url|site>", "any URL, or a site's name")
       .option("--include <pattern>", "examine these paths, not the URL's folder; may be repeated", repeatable)
       .option("--exclude <pattern>", "leave out these paths; may be repeated", repeatable)
       .option("--concurrency <n>", "the most requests at once (default: 8)", wholeNumber("--concurrency")),
-    async ({ freshdex, args: [url = ""], flags, show }) => {
-      if (process.stderr.isTTY) showLive(`Sampling ${url}`);
-      await show(await freshdex.doctor(url, flags).finally(clearLive), formatDiagnosis);
+    async ({ freshdex, args: [target = ""], flags, show }) => {
+      if (process.stderr.isTTY) showLive(`Sampling ${target}`);
+      await show(await freshdex.doctor(target, flags).finally(clearLive), formatDiagnosis);
     },
   );
 }

@@ -1,7 +1,6 @@
 // Reads IndexNow key files. Anyone may ask for one, so how often a site is asked is bounded here.
-import { trustAuthority } from "../fetch/authority.js";
 import { createFetcher } from "../fetch/fetcher.js";
-import { createProxy } from "../fetch/proxy.js";
+import { networkOf } from "../fetch/sign-in/access.js";
 import { originOf } from "../site/url.js";
 import { describedOf, type KnownSite } from "./directory.js";
 
@@ -23,14 +22,10 @@ const TIMEOUT_MS = 10_000;
 
 /** Sends no credentials and follows no redirect. */
 async function readKey(site: KnownSite, url: string, key: string, signal: AbortSignal): Promise<Doubt> {
-  const { startUrls, proxy, ca } = describedOf(site).settings;
   const fetcher = createFetcher({
-    startOrigins: startUrls.map(originOf),
+    ...(await networkOf(describedOf(site).settings)),
     publicOrigins: site.stored?.memory.publicOrigins,
-    concurrency: 1,
     signal,
-    proxy: proxy && createProxy(proxy),
-    secureContext: ca === undefined ? undefined : await trustAuthority(ca),
   });
   const deadline = setTimeout(fetcher.close, TIMEOUT_MS);
   const answer = await fetcher.fetch({

@@ -1,15 +1,31 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { createHash, randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, utimesSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { describe, test } from "node:test";
 import { open } from "../../dist/index.js";
 import { startNginx } from "../real-servers/web-servers.js";
 import { FROZEN_DATE, faultySite } from "../support/faulty-site.js";
 import { cli, hub, page, paths, redirect, scratch, serveSite } from "../support/site.js";
 
-async function doctor(url, options) {
-  const freshdex = await open({ data: scratch() });
+const certificate = "req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=localhost -days 1".split(" ");
+const { status, stdout: pem } = spawnSync("openssl", certificate);
+const needsOpenssl = { skip: status !== 0 && "needs openssl" };
+
+function settingsFile(sites) {
+  const file = join(scratch(), "freshdex.yaml");
+  writeFileSync(file, JSON.stringify({ sites }));
+  return file;
+}
+
+async function doctor(url, options, config) {
+  const freshdex = await open({ data: scratch(), config });
   return freshdex.doctor(url, options).finally(() => freshdex.close());
 }
 
@@ -144,6 +160,48 @@ describe("doctor", { concurrency: true }, () => {
       "/docs/moved",
       "/robots.txt",
     ]);
+  });
+
+  test("visits a known site with its credentials and patterns, and takes them to no other origin", async (t) => {
+    const routes = { ...hub(2), "/": page("Home", "Hello.", ["/p0", "/p1", "/logout", "/p0?action=delete"]) };
+    const guarded = Object.entries(routes).map(([path, body]) => [
+      path,
+      ({ headers }) => (headers.authorization === "Bearer s3cret" ? body : 401),
+    ]);
+    const [site, other] = [await serveSite(t, Object.fromEntries(guarded)), await serveSite(t, hub(1))];
+    const config = settingsFile([
+      { name: "blog", startUrls: [`${site.url}blog/`], auth: { bearer: "another" } },
+      { name: "staff", startUrls: [site.url], auth: { bearer: "s3cret" }, exclude: ["/p1"] },
+    ]);
+    const reports = await Promise.all(["staff", site.url, `${site.url}p0`].map((each) => doctor(each, {}, config)));
+    assert.deepEqual(
+      reports.map(({ pages }) => pages),
+      [2, 2, 1],
+    );
+    assert.deepEqual([...new Set(site.pagesRequested())], ["/", "/p0"]);
+    await doctor(other.url, {}, config);
+    assert.ok(other.log.every(({ headers }) => !headers.authorization));
+  });
+
+  test("reaches a known site through its proxy, and trusts its authority", needsOpenssl, async (t) => {
+    const secure = https.createServer({ key: pem, cert: pem }, ({ url }, response) =>
+      response.writeHead(url === "/" ? 200 : 404, { "content-type": "text/html" }).end(page("Home", "Hello.")),
+    );
+    let tunnels = 0;
+    const proxy = http.createServer().on("connect", (_request, socket) => {
+      tunnels++;
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(secure.address().port, "127.0.0.1"), socket, () => {});
+    });
+    for (const server of [secure, proxy]) {
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      t.after(() => server.close().closeAllConnections());
+    }
+    const [url, ca] = [`https://localhost:${secure.address().port}/`, join(scratch(), "ca.pem")];
+    writeFileSync(ca, pem);
+    await assert.rejects(doctor(url), /not trusted/);
+    const config = settingsFile([{ name: "inside", startUrls: [url], ca, proxy: `127.0.0.1:${proxy.address().port}` }]);
+    assert.deepEqual([(await doctor(url, {}, config)).pages, tunnels > 0], [1, true]);
   });
 
   test("the command prints a diagnosis, exits 0 and writes nothing", async (t) => {

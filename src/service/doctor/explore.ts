@@ -1,5 +1,6 @@
 // Finds a site's groups of similar URLs with few requests, and a few pages of each.
 import { LIMITS } from "../../limits.js";
+import { isCmsAction } from "../../site/cms.js";
 import { homeOf, notWorthFetching, Scope } from "../../site/scope.js";
 import type { SiteSettings } from "../../site/settings.js";
 import { looksLikeSignIn } from "../../site/url.js";
@@ -81,8 +82,8 @@ export async function explore(
   const deadline = performance.now() + BUDGET.ms;
   async function notice(urls: string[]): Promise<void> {
     for (const url of urls) {
-      if (seen.size >= BUDGET.urls || seen.has(url) || scope.excludes(url) || notWorthFetching(url)) continue;
-      if (!(await visitor.forbids(url))) seen.set(url, undefined);
+      if (seen.size >= BUDGET.urls || seen.has(url) || scope.excludes(url)) continue;
+      if (!isCmsAction(url) && !notWorthFetching(url) && !(await visitor.forbids(url))) seen.set(url, undefined);
     }
   }
 

@@ -1,18 +1,16 @@
 // Why does a recrawl of this site cost what it does? Needs no index, and stores nothing.
 import { plural } from "../../crawl/report.js";
 import { createFetcher } from "../../fetch/fetcher.js";
+import { admitted, networkOf } from "../../fetch/sign-in/access.js";
 import { type Diagnosis, diagnose } from "../../freshness/diagnosis.js";
-import { parseSiteSettings } from "../../site/settings.js";
-import { originOf, parseTypedUrl } from "../../site/url.js";
+import type { KnownSite } from "../directory.js";
 import { advise, type Finding } from "./advice.js";
 import { explore, type Group } from "./explore.js";
+import { type DoctorFlags, patientOf } from "./patient.js";
 import { samplePage } from "./sample.js";
 import { Visitor } from "./visitor.js";
 
-export interface DoctorOptions {
-  include?: string[];
-  exclude?: string[];
-  concurrency?: number;
+export interface DoctorOptions extends DoctorFlags {
   signal?: AbortSignal;
 }
 
@@ -66,20 +64,20 @@ function summarize(groups: GroupReport[]): string {
   return `${plural(groups.length, "group")} of similar URLs: ${counts.join(", ")}.`;
 }
 
-export async function doctor(typed: string, { signal, ...flags }: DoctorOptions = {}): Promise<DoctorReport> {
-  const start = parseTypedUrl(typed, "URL");
-  const settings = parseSiteSettings(
-    { ...flags, name: "doctor", startUrls: [start] },
-    ".",
-    ([field]) => `--${String(field)}`,
-  );
+export async function doctor(
+  target: string,
+  { signal, ...flags }: DoctorOptions = {},
+  sites: readonly KnownSite[] = [],
+): Promise<DoctorReport> {
+  const { start, settings, memory } = patientOf(target, flags, sites);
   const fetcher = createFetcher({
-    startOrigins: [originOf(start)],
-    concurrency: settings.concurrency,
+    ...(await networkOf(settings)),
+    publicOrigins: memory.publicOrigins,
     signal: signal ?? new AbortController().signal,
   });
   try {
-    const visitor = new Visitor(fetcher);
+    fetcher.fetch = await admitted(fetcher.fetch, settings, memory.homes);
+    const visitor = new Visitor(fetcher, !settings.ignoreRobots.includes("robots.txt"));
     const { landing: url, groups: found, complete } = await explore(visitor, start, settings);
     const examined = await Promise.all(found.map((group) => examine(visitor, group)));
     const groups = examined.filter((group) => group !== null);

@@ -1,5 +1,6 @@
 // The doctor's requests: each one allowed by robots.txt, and each page read as a crawl would read it.
 import { hash } from "node:crypto";
+import { RobotsByOrigin } from "../../crawl/robots.js";
 import { messageOf } from "../../errors.js";
 import { parseRobotsHeader } from "../../extract/directives.js";
 import { toDocument } from "../../extract/document.js";
@@ -8,7 +9,6 @@ import { fingerprint } from "../../extract/hash.js";
 import { extractHtml } from "../../extract/html/index.js";
 import { resolveLinks } from "../../extract/links.js";
 import { parseHttpDate } from "../../fetch/http-date.js";
-import { fetchRobots, type RobotsResult } from "../../fetch/robots.js";
 import type { Answer, Failure, Fetcher, ResponseHeaders } from "../../fetch/types.js";
 import type { Copy } from "../../freshness/diagnosis.js";
 import { meaningOf } from "../../freshness/status.js";
@@ -46,24 +46,17 @@ function readPage(url: string, headers: ResponseHeaders, body: Uint8Array): Visi
 
 export class Visitor {
   readonly #fetcher: Fetcher;
-  readonly #robots = new Map<string, RobotsResult>();
+  readonly #robots: RobotsByOrigin;
 
-  constructor(fetcher: Fetcher) {
+  constructor(fetcher: Fetcher, obeysRobots: boolean) {
     this.#fetcher = fetcher;
+    this.#robots = new RobotsByOrigin(fetcher, obeysRobots);
   }
 
   /** Why robots.txt keeps us from the URL, or null. */
   async forbids(url: string): Promise<string | null> {
-    const origin = originOf(url);
-    let robots = this.#robots.get(origin);
-    if (!robots) {
-      robots = await fetchRobots(this.#fetcher, origin);
-      this.#robots.set(origin, robots);
-      if (robots.kind === "rules") this.#fetcher.setCrawlDelay(origin, robots.rules.crawlDelayMs);
-    }
-    if (robots.kind === "unreadable") return `its robots.txt cannot be read: ${robots.message}`;
-    const rule = robots.rules.disallows(url);
-    return rule && `robots.txt forbids it (${rule})`;
+    await this.#robots.load(originOf(url));
+    return this.#robots.ruling(url)?.reason ?? null;
   }
 
   async visit(url: string): Promise<Visit> {
