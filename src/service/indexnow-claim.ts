@@ -12,7 +12,7 @@ export interface Submission {
 
 /** In the protocol's own statuses. */
 export interface Verdict {
-  status: 200 | 202 | 400 | 403 | 422 | 429;
+  status: 200 | 400 | 403 | 422 | 429;
   message: string;
 }
 

@@ -16,13 +16,12 @@ interface Target {
   origin: string;
 }
 
-/** How long a caller waits for a key check. */
-const PATIENCE_MS = 1_000;
+/** How long the refusal of an unknown host takes, and so the longest that a private site's key check may seem to. */
+const FOREIGN_MS = 1_000;
 /** Submissions that may wait in memory for one key file. */
 const MOST_PENDING = 20;
 
 const QUEUED: Verdict = { status: 200, message: "The URLs that are part of the site have been queued." };
-const PENDING: Verdict = { status: 202, message: "The URLs will be queued once the key file has been read." };
 const TOO_MANY: Verdict = { status: 429, message: "Too many key checks for this host. Try again in a minute." };
 const FOREIGN: Verdict = {
   status: 422,
@@ -52,10 +51,11 @@ export class IndexNow {
     this.#keyFiles = new KeyFiles(parts.now, this.#closing.signal);
   }
 
+  /** Never gives the protocol's 202, "key check pending": URLs that were acknowledged but not stored could be lost. */
   async submit(submission: Submission): Promise<Verdict> {
     const claim = claimOf(submission);
     if ("status" in claim) return claim;
-    const late = sleep(PATIENCE_MS, PENDING);
+    const late = sleep(FOREIGN_MS, FOREIGN);
     const targets = targetsOn(claim.host, await this.#parts.directory.all());
     const keyed: Target[] = [];
     for (const target of targets) {
@@ -64,12 +64,10 @@ export class IndexNow {
     if (keyed.length > 0) return this.#queue(keyed, claim);
 
     const open = targets.find(({ site }) => !audienceOf(site).needsKey);
-    const asked = open ?? targets[0];
-    const verdict = asked && (await Promise.race([this.#prove(asked, targets, claim, submission.key), late]));
-    if (verdict && (open || verdict === QUEUED)) return verdict;
+    if (open) return this.#prove(open, targets, claim, submission.key);
     // A private site gets the answer of an unknown host, and after as long a time.
-    await late;
-    return FOREIGN;
+    const verdict = targets[0] && (await Promise.race([this.#prove(targets[0], targets, claim, submission.key), late]));
+    return verdict === QUEUED ? verdict : late;
   }
 
   async close(): Promise<void> {

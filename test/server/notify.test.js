@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { notify } from "../../dist/origin/index.js";
 import { DAY_MS, page, paths, redirect, serveSite, until } from "../support/site.js";
 import { serveSites } from "./served.js";
@@ -114,14 +115,13 @@ test("strangers get ten key checks a minute out of a site, and cannot shut out a
   assert.equal((await submit(docs.url)).status, 200);
 });
 
-test("a slow key file gets 202, and the URLs follow when it comes", async (t) => {
-  const { submit, docs, found } = await setUp(t);
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  Object.assign(docs.routes, { [`/${KEY}.txt`]: () => released, "/a": page("A", "Oolong.") });
-  assert.equal((await submit(`${docs.url}a`)).status, 202);
-  release(text(KEY));
-  await found("oolong");
+test("IndexNow acknowledges no URL before it is stored, however slow the key file", async (t) => {
+  const { submit, docs, freshdex } = await setUp(t);
+  const slowly = (route) => () => setTimeout(1_200, route);
+  Object.assign(docs.routes, { [`/${KEY}.txt`]: slowly(text(KEY)), "/wrong-key.txt": slowly(404), "/a": () => {} });
+  const answers = await Promise.all([submit(`${docs.url}a`), submit(`${docs.url}b`, "wrong-key")]);
+  const [{ queued }] = await freshdex.status({ site: "docs" });
+  assert.deepEqual([...answers.map(({ status }) => status), queued], [200, 403, 1]);
 });
 
 test("to IndexNow a private site is an unknown host, until a key is proved", async (t) => {

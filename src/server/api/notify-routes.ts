@@ -17,7 +17,7 @@ const proof = {
 };
 
 const INDEXNOW_STATUSES =
-  "200: queued. 202: the key check is pending. 403: the key file is missing or wrong. " +
+  "200: queued durably. 403: the key file is missing or wrong. " +
   "422: a foreign URL or an ill-formed key. 429: too many key checks.";
 
 export function addNotifyRoutes(api: Api, { backend }: Services): void {
