@@ -35,9 +35,15 @@ export class Queue implements Delegate {
   }
 
   static async open(sql: Postgres, store: Store): Promise<Queue> {
-    const utils = await makeWorkerUtils(queueOptions(sql));
-    await utils.migrate();
-    return new Queue(utils, store);
+    // It migrates its tables as it starts. Processes that meet there would each back off for half a second.
+    const client = await sql.pool.connect();
+    try {
+      await client.query("BEGIN; SELECT pg_advisory_xact_lock(hashtext('freshdex jobs'))");
+      return new Queue(await makeWorkerUtils(queueOptions(sql)), store);
+    } finally {
+      // Closing the connection ends the transaction, and with it the lock.
+      client.release(true);
+    }
   }
 
   /** The same job, while it waits, keeps its place in the queue. */

@@ -178,6 +178,14 @@ describe("feeding OpenSearch", needsFleet(), () => {
     assert.deepEqual(await other.engine.frequencies(1, ["quokka", "fox", "hen"]), [0, 1, 1]);
   });
 
+  test("waiting for one site's pages is not waiting for a site that another process feeds", async (t) => {
+    const { node, another } = await setUp(t);
+    await (await another()).put({ 1: "grey owl" }, 2);
+    await node.put({ 3: "red hen" });
+    assert.equal(await node.searchable(1), null);
+    assert.deepEqual([await node.find("hen"), (await node.search("owl", {}, 2)).total], [["3"], 0]);
+  });
+
   test("a rebuild needs nothing but the stored documents", async (t) => {
     const { node } = await setUp(t);
     await node.put(Object.fromEntries(Object.values(many(1_100, (n) => [n + 3, "owl"]))));

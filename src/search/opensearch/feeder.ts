@@ -24,6 +24,9 @@ import {
 const PAGES_AT_ONCE = 1_000;
 const RENEW_BUILD_MS = 3_000;
 
+/** The change up to which a site, or without one every site, can be searched. -1 while there is no index. */
+export type Fed = (siteId?: number) => number;
+
 export class Feeder {
   /** Names this process in the sites' turns. */
   readonly holder = randomUUID();
@@ -39,12 +42,12 @@ export class Feeder {
     this.#signal = signal;
   }
 
-  /** Feeds what no other process is feeding. Gives the change up to which all can be searched, or -1 without an index. */
-  async round(): Promise<number> {
+  /** Feeds what no other process is feeding. */
+  async round(): Promise<Fed> {
     const index = await currentIndex(this.#sql);
     const existing = await this.#indices.list();
     if (!index || !existing.has(index.generation) || index.fed < (await trimmedChange(this.#sql))) {
-      return (await this.build(index?.generation ?? 0)) ? this.round() : -1;
+      return (await this.build(index?.generation ?? 0)) ? this.round() : () => -1;
     }
     const served = existing.get(index.generation) === true;
     // A new index gets all that the old one has before searches go to it, whoever's turn it is.
@@ -105,8 +108,8 @@ export class Feeder {
   }
 
   /** A site whose pages are refused keeps no other waiting. */
-  async #catchUp(index: Index, upTo: number, inTurn: boolean): Promise<number> {
-    let fed = upTo;
+  async #catchUp(index: Index, upTo: number, inTurn: boolean): Promise<Fed> {
+    const behind = new Map<number, number>();
     let failure: unknown;
     for (const backlog of await backlogs(this.#sql, index, upTo, this.holder)) {
       const skipped = inTurn && backlog.taken;
@@ -115,13 +118,14 @@ export class Feeder {
         : await this.#feedSite(index.generation, backlog, inTurn).catch((error: unknown) => {
             failure ??= error;
           });
-      if (reached !== backlog.last) fed = Math.min(fed, reached ?? backlog.first - 1);
+      if (reached !== backlog.last) behind.set(backlog.siteId, reached ?? backlog.first - 1);
     }
     // Changes may have been trimmed from under us.
-    if (index.fed < (await trimmedChange(this.#sql))) return index.fed;
+    if (index.fed < (await trimmedChange(this.#sql))) return () => index.fed;
+    const fed = Math.min(upTo, ...behind.values());
     if (fed > index.fed) await advanceAll(this.#sql, index.generation, fed);
     if (failure) throw failure;
-    return fed;
+    return (siteId) => (siteId === undefined ? fed : (behind.get(siteId) ?? upTo));
   }
 
   /** Gives the change that it came to. */

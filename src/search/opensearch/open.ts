@@ -35,7 +35,7 @@ export async function openOpenSearch(settings: OpenSearchSettings, sql: Postgres
   const pages = new Pages(sql);
   const feeder = new Feeder(sql, new Indices(cluster), pages, closing.signal);
   const pacer = new Pacer(() => feeder.round(), closing.signal);
-  const searchable = () => pacer.reach(() => latestChange(sql));
+  const searchable = (siteId?: number) => pacer.reach(() => latestChange(sql), siteId);
   const turn = (siteId: number, items: unknown[]) => (items.length > 0 ? [seizeTurn(siteId, feeder.holder)] : []);
 
   const writer: IndexWriter = {

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../errors.js";
 import { ClusterError } from "./cluster.js";
+import type { Fed } from "./feeder.js";
 
 /** Between rounds that nobody waits for. Each ends in a refresh, which costs less for many pages at once. */
 const ROUND_PAUSE_MS = 1_000;
@@ -10,14 +11,14 @@ const RETRY_MS = 500;
 const OUTAGE_MS = 30_000;
 
 export class Pacer {
-  readonly #round: () => Promise<number>;
+  readonly #round: () => Promise<Fed>;
   readonly #signal: AbortSignal;
-  #running: Promise<number> | undefined;
+  #running: Promise<Fed> | undefined;
   #looping = false;
   #wanted = false;
   #onError: ((message: string) => void) | undefined;
 
-  constructor(round: () => Promise<number>, signal: AbortSignal) {
+  constructor(round: () => Promise<Fed>, signal: AbortSignal) {
     this.#round = round;
     this.#signal = signal;
   }
@@ -33,8 +34,11 @@ export class Pacer {
     this.nudge();
   }
 
-  /** Resolves once a round that began after this call has come as far as `target` says, or with why none can. */
-  async reach(target: () => Promise<number>): Promise<string | null> {
+  /**
+   * Resolves once a round that began after this call has come as far as `target` says, or with why none can.
+   * With a site, only its changes count: the others' are fed at the pace of the processes that crawl them.
+   */
+  async reach(target: () => Promise<number>, siteId?: number): Promise<string | null> {
     let wanted: number | undefined;
     let failingSince: number | undefined;
     for (;;) {
@@ -44,7 +48,7 @@ export class Pacer {
         const joined = this.#running !== undefined;
         const fed = await this.#run();
         if (joined) continue;
-        if (fed >= wanted) return null;
+        if (fed(siteId) >= wanted) return null;
         failingSince = undefined;
         await sleep(POLL_MS);
       } catch (error) {
@@ -60,7 +64,7 @@ export class Pacer {
     await this.#running?.catch(messageOf);
   }
 
-  #run(): Promise<number> {
+  #run(): Promise<Fed> {
     this.#signal.throwIfAborted();
     this.#running ??= this.#round().finally(() => {
       this.#running = undefined;
