@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import semver from "semver";
 import { loadConfig } from "../../dist/site/config.js";
-import { ROOT } from "../../scripts/run.js";
+import { ROOT, readJson } from "../../scripts/run.js";
 import { cli, hub, page, scratch, serveSite } from "../support/site.js";
 
 const PAGES = [
@@ -38,6 +39,14 @@ test("every link in the manual leads to a file and heading that exist, and the R
     }
     if (name.startsWith("docs/")) assert.ok(read("README.md").includes(name), `the README lacks ${name}`);
   }
+});
+
+test("every dependency runs on the versions of Node that the package and the README name", () => {
+  const { node: ours } = readJson("package.json").engines;
+  for (const [path, { engines }] of Object.entries(readJson("package-lock.json").packages)) {
+    if (engines?.node) assert.ok(semver.subset(ours, engines.node), `${path} needs Node ${engines.node}`);
+  }
+  for (const [floor] of ours.matchAll(/\d+\.\d+|\d+$/g)) assert.match(read("README.md"), RegExp(`Node.js .*${floor}`));
 });
 
 test("every settings file in the manual is accepted", async () => {
