@@ -2,7 +2,7 @@
 import "./bundle.js";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { build } from "esbuild";
+import { build, stop } from "esbuild";
 import { BIN, ROOT, step } from "./run.js";
 
 step("The build", process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);
@@ -15,6 +15,8 @@ const { outputFiles } = await build({
   entryPoints: { freshdex: join(ROOT, "dist/cli/main.js") },
   outdir: dirname(BIN),
 });
+// Or its process would stay for as long as the server that `npm start` goes on to be.
+await stop();
 // Only what has changed is touched, since a command may be running from these files.
 const current = new Set(outputFiles.map(({ path }) => basename(path)));
 mkdirSync(dirname(BIN), { recursive: true });

@@ -25,7 +25,6 @@ import { type SiteStatus, type SiteSummary, statusOf, summaryOf } from "./servic
 import type { Config } from "./site/config.js";
 import type { OpenSearchSettings } from "./site/fleet-settings.js";
 import { parseTypedUrl } from "./site/url.js";
-import { findKey } from "./store/keys.js";
 import type { Store } from "./store/store.js";
 
 export type * from "./crawl/plugins/types.js";
@@ -275,12 +274,6 @@ class Freshdex {
     const { name, stored } = await this.#directory.one(site);
     const holder = stored && (await this.#store.delete(stored.id, this.#now()));
     if (holder) throw new Error(`${name} is busy with ${holder}. Stop that run first.`);
-  }
-
-  /** Makes the admin token if there is none, and gives it only then. */
-  async createAdminToken(): Promise<string | undefined> {
-    const exists = process.env.FRESHDEX_ADMIN_TOKEN || (await findKey(this.#store.sql, "admin", 0));
-    return exists ? undefined : this.keys.admin();
   }
 
   /** Writes all that is stored, as of one moment, to a new file. Runs and searches go on meanwhile. */

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
+import { messageOf } from "../errors.js";
 import type { Progress, RunReport } from "../index.js";
 import type { ServerOptions } from "../server/server.js";
 import { action, type CommonFlags, EXIT, type Invocation, parallelOption, wholeNumber } from "./command.js";
@@ -46,7 +47,7 @@ function shutdownSignal(logger: Logger): AbortSignal {
 
 function formatGreeting({ url, adminToken }: { url: string; adminToken: string | undefined }): string {
   const token = adminToken ? `\nAdmin token: ${adminToken}\n(Shown only now. "freshdex key admin" prints it.)` : "";
-  return `Search is at ${url}/${token}`;
+  return `Search is at ${url}/\nThe admin is at ${url}/admin${token}`;
 }
 
 async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags>, json: boolean): Promise<void> {
@@ -65,14 +66,15 @@ async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags
   const keepFresh = (): Promise<void> => freshdex.keepFresh({ parallel, onError });
   try {
     // Only once the port is ours, or a start that fails would use up the one showing.
-    await show({ url, adminToken: await freshdex.createAdminToken() }, formatGreeting);
+    await show({ url, adminToken: await freshdex.keys.createAdmin() }, formatGreeting);
     logger("info", "listening", `Serving ${url}/ until Ctrl-C.`, { url });
     freshdex.onReport((report) => logReport(logger, report));
     if (namesOne) {
       const onProgress = (progress: Progress): void => {
         if (logger === logText) showLive(formatProgress(progress));
         // The schedule starts once this run has its site, or it would start the same run.
-        void keepFresh();
+        // A failure to start it is met again below.
+        keepFresh().catch(messageOf);
       };
       const report = await freshdex.crawl(args[0], { ...flags, signal, onProgress });
       clearLive();

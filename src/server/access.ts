@@ -27,7 +27,7 @@ function keyOf(request: HonoRequest): string | undefined {
   );
 }
 
-export function namedSites(request: HonoRequest): string[] {
+function namedSites(request: HonoRequest): string[] {
   return (request.queries("site") ?? []).filter((name) => name !== "");
 }
 

@@ -98,6 +98,7 @@ export function createApp(backend: Backend, options: AppOptions): App {
     backend,
     baseUrl: (c) => options.publicUrl ?? new URL("/", c.req.url).href,
     charge: (c, requests) => limiter.charge(c.get("client"), requests),
+    log: (message) => (options.onError ?? console.error)(message),
   };
 
   addGate(app, services, limiter, options);
@@ -114,6 +115,6 @@ export function createApp(backend: Backend, options: AppOptions): App {
 
   const message = "Nothing is here. The search page is at /, and /openapi.json describes the API.";
   app.notFound((c) => refuse(c, { status: 404, message, headers: {} }));
-  app.onError((error, c) => refuse(c, failureOf(error, c.req, options.onError)));
+  app.onError((error, c) => refuse(c, failureOf(error, c.req, services.log)));
   return app;
 }

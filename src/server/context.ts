@@ -18,4 +18,6 @@ export interface Services {
   baseUrl(c: Exchange): string;
   /** Charges the client's rate limit for a request that does the work of several. */
   charge(c: Exchange, requests: number): void;
+  /** Told why a request failed. */
+  log(message: string): void;
 }

@@ -10,11 +10,7 @@ export interface Failure {
 }
 
 /** What a visitor is told of an error. The cause of an unexpected one goes only to the log. */
-export function failureOf(
-  error: unknown,
-  request: HonoRequest,
-  log: (message: string) => void = console.error,
-): Failure {
+export function failureOf(error: unknown, request: HonoRequest, log: (message: string) => void): Failure {
   if (error instanceof HTTPException) {
     const headers: Failure["headers"] = error.status === 401 ? { "www-authenticate": "Bearer" } : {};
     return { status: error.status, message: error.message, headers };

@@ -1,4 +1,5 @@
 // What is due, for the keeper of `serve` and for a fleet's workers alike.
+import { DAY_MS } from "../freshness/guard.js";
 import type { Mode } from "../freshness/request.js";
 import { type Due, nextFullRun } from "../freshness/schedule.js";
 import { occurrences } from "../site/schedule-settings.js";
@@ -34,7 +35,7 @@ export function appointmentsOf({ described, stored }: KnownSite): Appointment[] 
     Math.max(credit?.at ?? 0, lastFull.endedAt ?? 0) +
     Math.max(adaptive.everyMinutes * 60_000, adaptiveMs * REST_FACTOR);
   // A budget that is overdrawn is paid off first.
-  const solvent = credit ? credit.at + (Math.max(0, -credit.requests) / adaptive.requestsPerDay) * 86_400_000 : 0;
+  const solvent = credit ? credit.at + (Math.max(0, -credit.requests) / adaptive.requestsPerDay) * DAY_MS : 0;
   return [full, { mode: "adaptive", at: Math.max(at, solvent), reason: "it is between full runs" }];
 }
 

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from "../errors.js";
+import { DAY_MS } from "../freshness/guard.js";
 import { normalizeUrl } from "../site/url.js";
 import { addTallies, type CountKind, commonest, dailyTotals, hasPage, type Tally, TOTAL } from "../store/analytics.js";
 import type { Sql } from "../store/sql.js";
@@ -11,7 +12,6 @@ const KEPT_QUERY_CHARS = 100;
 /** How long a query waits for the next keystroke, and how often counts are written. */
 const SETTLE_MS = 3_000;
 const MOST_TYPISTS = 10_000;
-const DAY_MS = 86_400_000;
 
 export interface CountedQuery {
   site: readonly string[];

@@ -3,7 +3,7 @@ import { ensureKey, findKey, isSameKey, type KeyUse } from "../store/keys.js";
 import type { Sql } from "../store/sql.js";
 import type { Directory } from "./directory.js";
 
-export type SiteKeyUse = Exclude<KeyUse, "admin">;
+type SiteKeyUse = Exclude<KeyUse, "admin">;
 
 const NO_SITE = 0;
 
@@ -18,7 +18,14 @@ export class Keys {
   }
 
   async admin({ renew = false } = {}): Promise<string> {
-    return process.env.FRESHDEX_ADMIN_TOKEN || ensureKey(this.#sql, "admin", NO_SITE, renew);
+    const given = process.env.FRESHDEX_ADMIN_TOKEN;
+    if (given && renew) throw new UsageError("--renew: the token comes from FRESHDEX_ADMIN_TOKEN. Change it there.");
+    return given || ensureKey(this.#sql, "admin", NO_SITE, renew);
+  }
+
+  /** Makes the admin token if there is none, and gives it only then. */
+  async createAdmin(): Promise<string | undefined> {
+    return (await this.#findAdmin()) ? undefined : this.admin();
   }
 
   /** Made on first use. `renew` makes another, and ends the old one. */
@@ -30,12 +37,16 @@ export class Keys {
 
   async isAdmin(key: string | undefined): Promise<boolean> {
     if (!key) return false;
-    return isSameKey(key, process.env.FRESHDEX_ADMIN_TOKEN || (await findKey(this.#sql, "admin", NO_SITE)));
+    return isSameKey(key, await this.#findAdmin());
   }
 
   async allows(key: string | undefined, use: SiteKeyUse, site: string): Promise<boolean> {
     if (!key) return false;
     const stored = (await this.#directory.all()).find(({ name }) => name === site)?.stored;
     return (stored !== undefined && isSameKey(key, await findKey(this.#sql, use, stored.id))) || this.isAdmin(key);
+  }
+
+  async #findAdmin(): Promise<string | undefined> {
+    return process.env.FRESHDEX_ADMIN_TOKEN || findKey(this.#sql, "admin", NO_SITE);
   }
 }

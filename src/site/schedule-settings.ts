@@ -3,7 +3,7 @@ import type { Cron } from "croner";
 import * as z from "zod/mini";
 import { amount, flag, group, listOf, parsedText, url, wholeNumber } from "./fields.js";
 
-export const WEBHOOK_EVENTS = ["run.finished", "run.failed", "removals.held"] as const;
+const WEBHOOK_EVENTS = ["run.finished", "run.failed", "removals.held"] as const;
 
 /** The first moment of a cron expression after a given one. */
 export function occurrences(expression: string, timezone: string | undefined): (after: number) => number {

@@ -31,6 +31,12 @@ for (const [args, message] of [
   });
 }
 
+test("an admin token from the environment is not said to be renewed", async () => {
+  const { code, stdout, stderr } = await cli(scratch(), ["key", "admin", "--renew"], { FRESHDEX_ADMIN_TOKEN: "old" });
+  assert.deepEqual([code, stdout], [2, ""]);
+  assert.match(stderr, /FRESHDEX_ADMIN_TOKEN/);
+});
+
 test("a site of the settings file is described by that file alone", async (t) => {
   const [site, folder] = [await serveSite(t, hub(3)), scratch()];
   writeFileSync(

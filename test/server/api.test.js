@@ -4,7 +4,7 @@ import { createClient } from "freshdex/client";
 import * as z from "zod";
 import { LIMITS } from "../../dist/limits.js";
 import { startServer } from "../../dist/server/server.js";
-import { serveSites, titles } from "./served.js";
+import { listen, serveSites, titles } from "./served.js";
 
 const { ask, url, freshdex, key } = await serveSites({ after });
 const search = async (parameters) => (await ask(`/api/search?${parameters}`)).json;
@@ -103,6 +103,13 @@ test("a failing store makes the server unhealthy, and only the log says why", as
   assert.equal(status, 500);
   assert.doesNotMatch(text, /disk/);
   assert.match(log.mock.calls[0].arguments[0], /disk I\/O error/);
+});
+
+test("the search page's failures go to the same log as the API's", async (t) => {
+  const logged = [];
+  const { ask } = await listen(t, freshdex, { onError: (message) => logged.push(message) });
+  t.mock.method(freshdex, "sites", () => Promise.reject(new Error("disk I/O error")));
+  assert.deepEqual([(await ask("/")).status, logged], [500, ["GET / failed: disk I/O error"]]);
 });
 
 test("an address that cannot be used is a usage error that names the fix", async () => {

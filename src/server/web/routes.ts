@@ -43,7 +43,7 @@ async function search(backend: Backend, params: URLSearchParams, site: string[])
   return result;
 }
 
-export function addWebRoutes(app: App, { backend, baseUrl }: Services): void {
+export function addWebRoutes(app: App, { backend, baseUrl, log }: Services): void {
   const namesOf = async (c: Exchange) => (await permittedSites(backend, c.req)).map(({ name }) => name);
 
   addAsset(app, "widget.js");
@@ -65,7 +65,7 @@ export function addWebRoutes(app: App, { backend, baseUrl }: Services): void {
   });
 
   web.onError((error, c) => {
-    const { status, message, headers } = failureOf(error, c.req);
+    const { status, message, headers } = failureOf(error, c.req, log);
     return c.html(searchPage({ ...beginPage(c), outcome: { error: message } }), status, headers);
   });
 
