@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { UsageError } from "../errors.js";
+import { messageOf } from "../errors.js";
 import type { Progress, RunReport } from "../index.js";
 import type { ServerOptions } from "../server/server.js";
-import { action, type CommonFlags, EXIT, type Invocation, wholeNumber } from "./command.js";
+import { action, type CommonFlags, EXIT, type Invocation, parallelOption, wholeNumber } from "./command.js";
 import { addSiteFlags, type Flags, toOptions } from "./crawl-commands.js";
 import { formatProgress, formatReport } from "./format.js";
 import { clearLive, log, showLive, toJson } from "./terminal.js";
@@ -47,12 +47,11 @@ function shutdownSignal(logger: Logger): AbortSignal {
 
 function formatGreeting({ url, adminToken }: { url: string; adminToken: string | undefined }): string {
   const token = adminToken ? `\nAdmin token: ${adminToken}\n(Shown only now. "freshdex key admin" prints it.)` : "";
-  return `Search is at ${url}/${token}`;
+  return `Search is at ${url}/\nThe admin is at ${url}/admin${token}`;
 }
 
 async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags>, json: boolean): Promise<void> {
   const { port, host, publicUrl, rateLimit, trustProxy, parallel, log: format, ...given } = all;
-  if (parallel === 0) throw new UsageError("--parallel: give 1 or more.");
   const flags = toOptions(given);
   const namesOne = args.length > 0 || Object.keys(flags).length > 0;
   if (namesOne) await freshdex.check(args[0], flags);
@@ -67,14 +66,15 @@ async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags
   const keepFresh = (): Promise<void> => freshdex.keepFresh({ parallel, onError });
   try {
     // Only once the port is ours, or a start that fails would use up the one showing.
-    await show({ url, adminToken: await freshdex.createAdminToken() }, formatGreeting);
+    await show({ url, adminToken: await freshdex.keys.createAdmin() }, formatGreeting);
     logger("info", "listening", `Serving ${url}/ until Ctrl-C.`, { url });
     freshdex.onReport((report) => logReport(logger, report));
     if (namesOne) {
       const onProgress = (progress: Progress): void => {
         if (logger === logText) showLive(formatProgress(progress));
         // The schedule starts once this run has its site, or it would start the same run.
-        void keepFresh();
+        // A failure to start it is met again below.
+        keepFresh().catch(messageOf);
       };
       const report = await freshdex.crawl(args[0], { ...flags, signal, onProgress });
       clearLive();
@@ -107,7 +107,7 @@ export function addServeCommand(program: Command): void {
       wholeNumber("--rate-limit"),
     )
     .option("--trust-proxy", "believe X-Forwarded-For from any address, not only from this machine")
-    .option("--parallel <n>", "how many sites to crawl at once (default: 4)", wholeNumber("--parallel"))
+    .addOption(parallelOption())
     .addOption(new Option("--log <format>", "the log on stderr (default: json with --json)").choices(["text", "json"]));
   action<ServeFlags>(addSiteFlags(command), (invocation) =>
     serve(invocation, command.optsWithGlobals<CommonFlags>().json === true),

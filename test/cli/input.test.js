@@ -18,6 +18,8 @@ for (const [args, message] of [
   [["crawl", URL, "--frobnicate"], /--frobnicate/],
   [["crawl", "--config", "missing.yaml"], /missing\.yaml/],
   [["serve", "nonsense://x", "--port", "0"], /URL/],
+  [["serve", "--parallel", "0"], /--parallel: give 1/],
+  [["worker", "--parallel", "0"], /--parallel: give 1/],
   [["search", "x", "--site", "nope"], /nope/],
   [["search", "x".repeat(1001)], /1,?000/],
 ]) {
@@ -28,6 +30,12 @@ for (const [args, message] of [
     assert.match(stderr, message);
   });
 }
+
+test("an admin token from the environment is not said to be renewed", async () => {
+  const { code, stdout, stderr } = await cli(scratch(), ["key", "admin", "--renew"], { FRESHDEX_ADMIN_TOKEN: "old" });
+  assert.deepEqual([code, stdout], [2, ""]);
+  assert.match(stderr, /FRESHDEX_ADMIN_TOKEN/);
+});
 
 test("a site of the settings file is described by that file alone", async (t) => {
   const [site, folder] = [await serveSite(t, hub(3)), scratch()];
