@@ -236,7 +236,7 @@ class Freshdex {
   }
 
   /** Samples a site, by name or any URL, and says what makes its recrawls costly or stale. Throws if it finds no page. */
-  async doctor(target: string, options?: DoctorOptions): Promise<DoctorReport> {
+  async doctor(target: string, options: DoctorOptions = {}): Promise<DoctorReport> {
     return (await import("./service/doctor/index.js")).doctor(target, options, await this.#directory.all());
   }
 

@@ -88,7 +88,7 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
     await space.ledger.flush();
     const counts = countChanges(space.graph);
     if (!space.signal.aborted && !job.brief) await session.tidy(counts.removed);
-    const delay = job.dryRun || job.brief ? null : await untilSearchable(store, job.signal);
+    const delay = job.dryRun || job.brief ? null : await untilSearchable(store, session.site.id, job.signal);
     result = report({ ...conclusion, ...unsearchable(conclusion, delay) }, counts);
   } catch (error) {
     // What was noted before the error is whole, and worth keeping. If the store is the cause, this fails too.
@@ -115,7 +115,7 @@ export async function runJob(tools: Tools, job: Job, work: Work): Promise<RunRep
 }
 
 /** A run that was stopped waits for its pages too, but not through an outage of the index. */
-function untilSearchable(store: Store, { aborted }: AbortSignal): Promise<string | null> {
-  const waiting = store.searchable();
+function untilSearchable(store: Store, siteId: number, { aborted }: AbortSignal): Promise<string | null> {
+  const waiting = store.searchable(siteId);
   return aborted ? Promise.race([waiting, setTimeout(STOPPED_PATIENCE_MS, null, { ref: false })]) : waiting;
 }

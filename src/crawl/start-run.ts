@@ -1,12 +1,9 @@
 // Wires a run to the network.
 
-import { passingCookieChecks } from "../fetch/cookie-check.js";
 import { createFetcher } from "../fetch/fetcher.js";
-import type { Fetch, FetcherOptions } from "../fetch/types.js";
+import { admitted, networkOf } from "../fetch/sign-in/access.js";
 import { creditAt } from "../freshness/adaptive.js";
 import type { Mode } from "../freshness/request.js";
-import type { AuthSettings } from "../site/access-settings.js";
-import type { SiteSettings } from "../site/settings.js";
 import { originOf } from "../site/url.js";
 import type { Run, Workspace } from "./context.js";
 import { type Conclusion, type Job, runJob, type Tools } from "./job.js";
@@ -15,28 +12,14 @@ import type { RunReport } from "./report.js";
 import { RobotsByOrigin } from "./robots.js";
 import { Trust } from "./trust.js";
 
-async function networkOf({ proxy, ca, auth, sitemaps, renderOrigins }: SiteSettings): Promise<Partial<FetcherOptions>> {
-  return {
-    proxy: proxy && (await import("../fetch/proxy.js")).createProxy(proxy),
-    namedOrigins: [...renderOrigins, ...[...sitemaps, ...(auth?.form ? [auth.form.url] : [])].map(originOf)],
-    secureContext: ca === undefined ? undefined : await (await import("../fetch/authority.js")).trustAuthority(ca),
-  };
-}
-
-async function signIn({ settings, ledger, robots, fetcher }: Run, auth: AuthSettings): Promise<Fetch> {
-  const [{ SignedIn }, { OwnOrigins }, { endsSession }] = await Promise.all([
-    import("../fetch/sign-in/signed-in.js"),
-    import("../fetch/sign-in/origins.js"),
-    import("../fetch/sign-in/credentials.js"),
-  ]);
-  // A link to sign out is passed over like one that robots.txt forbids: with a reason, and as no error.
+/** A link to sign out is passed over like one that robots.txt forbids: with a reason, and as no error. */
+async function keepSignedIn({ robots }: Run): Promise<void> {
+  const { endsSession } = await import("../fetch/sign-in/credentials.js");
   const ruling = robots.ruling.bind(robots);
   robots.ruling = (url) => {
     const reason = endsSession(url);
     return reason ? { kind: "disallowed", reason } : ruling(url);
   };
-  const signedIn = new SignedIn(fetcher.fetch, auth, new OwnOrigins(settings.startUrls, ledger.memory.homes ?? {}));
-  return (request) => signedIn.fetch(request);
 }
 
 async function renderPages(run: Run): Promise<void> {
@@ -56,15 +39,9 @@ async function startRun(space: Workspace, mode: Mode, force: boolean): Promise<R
   const { settings, signal, ledger } = space;
   const { interruptedAt, publicOrigins = [] } = ledger.memory;
   const startOrigins = settings.startUrls.map(originOf);
-  const { concurrency, auth, proxy } = settings;
+  const { auth, proxy } = settings;
   if ((auth || proxy?.username) && !settings.public) ledger.private = true;
-  const fetcher = createFetcher({
-    startOrigins,
-    publicOrigins: force ? [] : publicOrigins,
-    concurrency,
-    signal,
-    ...(await networkOf(settings)),
-  });
+  const fetcher = createFetcher({ ...(await networkOf(settings)), publicOrigins: force ? [] : publicOrigins, signal });
   const isOwn = (origin: string): boolean => startOrigins.includes(origin) || run.scope.origins.includes(origin);
   const run: Run = {
     ...space,
@@ -85,8 +62,9 @@ async function startRun(space: Workspace, mode: Mode, force: boolean): Promise<R
     delisted: new Set(),
     notModified: 0,
   };
+  if (auth) await keepSignedIn(run);
   // Innermost first. Credentials are added below the plug-ins, to the URL as it is finally requested.
-  fetcher.fetch = auth ? await signIn(run, auth) : passingCookieChecks(fetcher.fetch);
+  fetcher.fetch = await admitted(fetcher.fetch, settings, ledger.memory.homes);
   fetcher.fetch = editedBy(space.plugins, fetcher.fetch, isOwn);
   if (settings.render && mode !== "none") await renderPages(run);
   return run;

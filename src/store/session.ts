@@ -32,7 +32,7 @@ export interface IndexWriter {
   /** An outside engine is told that there is more in the change log. */
   committed?(): void;
   /** Resolves once all that is committed can be searched, or with why it cannot be yet. */
-  searchable?(): Promise<string | null>;
+  searchable?(siteId?: number): Promise<string | null>;
 }
 
 /** One transaction of a run: crawl state and index together. No id stands twice in one list. */

@@ -95,9 +95,9 @@ export class Store {
     return this.#locks.holder(siteId);
   }
 
-  /** Resolves once all that is committed can be searched, or with why it cannot be yet. */
-  async searchable(): Promise<string | null> {
-    return (await this.#index.searchable?.()) ?? null;
+  /** Resolves once all that is committed, of the site or of all, can be searched, or with why it cannot be yet. */
+  async searchable(siteId?: number): Promise<string | null> {
+    return (await this.#index.searchable?.(siteId)) ?? null;
   }
 
   askToStop(siteId: number): Promise<boolean> {
@@ -117,7 +117,7 @@ export class Store {
         ...TABLES_BY_SITE.map((table) => statement(`DELETE FROM ${table} WHERE site_id = ?`, siteId)),
         statement("DELETE FROM sites WHERE id = ?", siteId),
       ]);
-      await Promise.all([this.sql.tidy(), this.searchable()]);
+      await Promise.all([this.sql.tidy(), this.searchable(siteId)]);
       return null;
     } finally {
       await lock.release();

@@ -179,10 +179,8 @@ export class Admin {
   /** Has the doctor sample the site. Its findings are then in the `doctor` report, for as long as this instance lives. */
   async examine(name: string, signal?: AbortSignal) {
     const site = await this.#site(name);
-    const { startUrls, include, exclude, concurrency, auth, proxy, ca } = describedOf(site).settings;
-    if (auth || proxy || ca) throw new Conflict("The doctor comes as a stranger: it cannot use auth, proxy or ca.");
     const { doctor } = await import("../doctor/index.js");
-    const diagnosis = await doctor(startUrls[0] ?? "", { include, exclude, concurrency, signal }).catch((error) => {
+    const diagnosis = await doctor(site.name, { signal }, [site]).catch((error) => {
       throw new Conflict(messageOf(error));
     });
     this.#diagnoses.set(site.stored?.id ?? 0, diagnosis);

@@ -66,8 +66,8 @@ function summarize(groups: GroupReport[]): string {
 
 export async function doctor(
   target: string,
-  { signal, ...flags }: DoctorOptions = {},
-  sites: readonly KnownSite[] = [],
+  { signal, ...flags }: DoctorOptions,
+  sites: readonly KnownSite[],
 ): Promise<DoctorReport> {
   const { start, settings, memory } = patientOf(target, flags, sites);
   const fetcher = createFetcher({
