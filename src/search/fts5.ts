@@ -1,3 +1,4 @@
+import type { Inlinks } from "../store/session.js";
 import { type Sql, type SqlValue, type Statement, statement } from "../store/sql.js";
 import type {
   Candidates,
@@ -14,13 +15,6 @@ import { BOOSTED_PAGES } from "./engine.js";
 import { type IndexEntry, inlinkEntry } from "./entry.js";
 import { TERM_SIGNS } from "./keys.js";
 import { walkNear } from "./term-walk.js";
-
-export interface Inlinks {
-  id: number;
-  depth: number;
-  count: number;
-  texts: string[];
-}
 
 /** A frequency is counted this far, then estimated from how far along the ids that took. */
 const COUNTED_PAGES = 200;

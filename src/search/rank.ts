@@ -32,7 +32,7 @@ const FEATURES = Object.keys(WEIGHTS) as Feature[];
 const USUAL_DEPTH = 3;
 
 /** Each from 0 to about 1, so that scores from different sites compare. */
-export function features(evidence: Evidence, { inlinks, depth }: Profile): Record<Feature, number> {
+function features(evidence: Evidence, { inlinks, depth }: Profile): Record<Feature, number> {
   const fit = (kind: number) => evidence.fit[kind] as number;
   const term = Math.max(fit(Span.term), fit(Span.anchoredTerm), fit(Span.heading));
   return {

@@ -42,6 +42,8 @@ export interface SiteStatus extends SiteSummary {
 }
 
 const LISTED_ERRORS = 20;
+/** Runs that were killed left no report. */
+const SEARCHED_RUNS = 20;
 
 export function isoTime(ms: number | null | undefined): string | null {
   return typeof ms === "number" ? new Date(ms).toISOString() : null;
@@ -66,25 +68,33 @@ export async function summaryOf(store: Store, site: KnownSite): Promise<SiteSumm
   };
 }
 
-export async function statusOf(store: Store, site: KnownSite, now: number): Promise<SiteStatus> {
+/** The part of a site's status that costs the same on a site of any size. */
+export async function standingOf(store: Store, site: KnownSite, now: number) {
   const id = site.stored?.id ?? 0;
-  const last = (await recentRuns<RunReport>(store.sql, id, 20)).find(({ report }) => report);
-  const memory = site.stored?.memory;
+  const last = (await recentRuns<RunReport>(store.sql, id, SEARCHED_RUNS)).find(({ report }) => report);
   const { appointmentsOf } = await import("./agenda.js");
-  const errors = await recentErrors(store.sql, id, LISTED_ERRORS);
   return {
     ...(await summaryOf(store, site)),
+    freshAsOf: isoTime(site.stored?.memory.completeAt),
+    next: appointmentsOf(site).map(({ mode, at, reason }) => ({ mode, at: isoTime(Math.max(at, now)), reason })),
+    holder: await store.holder(id),
+    lastRun: last?.report ? { ...last.report, startedAt: isoTime(last.startedAt) } : null,
+  };
+}
+
+export async function statusOf(store: Store, site: KnownSite, now: number): Promise<SiteStatus> {
+  const id = site.stored?.id ?? 0;
+  const memory = site.stored?.memory;
+  const errors = await recentErrors(store.sql, id, LISTED_ERRORS);
+  return {
+    ...(await standingOf(store, site, now)),
     held: await countHeld(store.sql, id),
     indexVersion: site.stored?.indexVersion ?? 0,
-    distrusted: Object.entries(site.stored?.memory.distrusted ?? {}).map(([group, { lie, url, since }]) => {
+    distrusted: Object.entries(memory?.distrusted ?? {}).map(([group, { lie, url, since }]) => {
       return { group, reason: LIE_REASONS[lie], example: url, since: isoTime(since) };
     }),
     queued: await countNotices(store.sql, id),
     lastmod: judgeLastmod(memory?.lastmod ?? UNTRIED),
-    freshAsOf: isoTime(memory?.completeAt),
-    next: appointmentsOf(site).map(({ mode, at, reason }) => ({ mode, at: isoTime(Math.max(at, now)), reason })),
-    holder: await store.holder(id),
-    lastRun: last?.report ? { ...last.report, startedAt: isoTime(last.startedAt) } : null,
     errors: errors.map((error) => ({ ...error, at: isoTime(error.at) })),
   };
 }

@@ -67,3 +67,19 @@ test("pages in any charset, at non-ASCII URLs, are found by their words", async 
     assert.deepEqual(await find(word), [encodeURI(path)]);
   }
 });
+
+test("a web server's list of a folder ranks below its files, and an index of terms does not", () => {
+  const boostOf = (title) => read(`<title>${title}</title><pre><a href=a.pdf>a.pdf</a> 12K</pre>`).content.boost;
+  const titles = ["Index of /papers/", "Directory listing for /papers/", "Index of terms"];
+  assert.deepEqual(titles.map(boostOf), [0.01, 0.01, undefined]);
+});
+
+test("the links to the pages before and after, in a book made with Publican, are no text", () => {
+  const { blocks } = read(
+    '<h2>Why?</h2><p>Because.<ul class="docnav"><li><a href=b>Prev</a><li><a href=c>Next</a></ul>',
+  ).content;
+  assert.deepEqual(
+    blocks.map(({ text }) => text),
+    ["Why?", "Because."],
+  );
+});

@@ -18,6 +18,9 @@ const LINK_TEXT_CHARS = 300;
 /** Low enough that a tag named in a listing's title counts for less than the word in an article's text. */
 const LISTING_BOOST = 0.01;
 
+/** Of the list of a folder's files that a web server makes up. */
+const FOLDER_TITLE = /^(?:Index of|Directory listing for) \//;
+
 const CONTENT = CHOSEN | MAIN | ARTICLE;
 
 export interface HtmlOptions {
@@ -42,7 +45,7 @@ export function extractHtml(bytes: Uint8Array, options: HtmlOptions = {}): Extra
 
   const url = URL.parse(options.url ?? "");
   const posts = findListedPosts(outline, selection, described.classes, url);
-  const listing = posts.length > 0;
+  const listing = posts.length > 0 || FOLDER_TITLE.test(content.title);
   if (!picks?.hasContent) selection.drop(posts);
 
   const { kept } = selection;

@@ -67,7 +67,10 @@ const BY_ARIA_ROLE = new Map([
 ]);
 
 const BY_WORD = new Vocabulary([
-  ...each("nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav menu menubar", NAVIGATION),
+  ...each(
+    "nav navbar navigation navheader navfooter navbox topnav subnav sidenav mainnav docnav menu menubar",
+    NAVIGATION,
+  ),
   ...each("breadcrumb breadcrumbs pagination pager toolbar topbar skip skiplink sidebar sphinxsidebar", FURNITURE),
   ...each("cookie cookies consent gdpr share sharing sharedaddy social newsletter modal popup respond", FURNITURE),
   ...each("advert advertisement ads catlinks commentform", FURNITURE),

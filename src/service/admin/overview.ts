@@ -3,33 +3,25 @@ import { recentRuns } from "../../store/logs.js";
 import { countHeldPages, latestChanges, meanPageBytes } from "../../store/reports.js";
 import type { Sql } from "../../store/sql.js";
 import { highestUrlId } from "../../store/urls.js";
-import { appointmentsOf } from "../agenda.js";
 import type { KnownSite } from "../directory.js";
 import type { KeeperParts } from "../keeper.js";
-import { isoTime, summaryOf } from "../status.js";
+import { isoTime, standingOf } from "../status.js";
 
 const LISTED_CHANGES = 8;
-/** Runs that were killed left no report. */
-const SEARCHED_RUNS = 20;
 /** On a large site each is a page of the database to read, and all must fit in its cache. */
 const SAMPLED_URLS = 200;
 
 /** Asked for twice a second during a run. Unlike `status`, it counts nothing to the end. */
 export async function overviewOf({ store, runner, now }: KeeperParts, site: KnownSite) {
   const siteId = site.stored?.id ?? 0;
-  const summary = await summaryOf(store, site);
+  const standing = await standingOf(store, site, now());
   const own = runner.active.find((run) => run.site === site.name && !run.dryRun);
-  const last = (await recentRuns<RunReport>(store.sql, siteId, SEARCHED_RUNS)).find(({ report }) => report);
   const changes = await latestChanges(store.sql, siteId, LISTED_CHANGES);
   return {
-    ...summary,
-    crawling: summary.crawling || own !== undefined,
+    ...standing,
+    crawling: standing.crawling || own !== undefined,
     readOnly: site.described?.fromConfig ?? true,
     held: await countHeldPages(store.sql, siteId),
-    freshAsOf: isoTime(site.stored?.memory.completeAt),
-    next: appointmentsOf(site).map((due) => ({ ...due, at: isoTime(Math.max(due.at, now())) })),
-    holder: await store.holder(siteId),
-    lastRun: last?.report ? { ...last.report, startedAt: isoTime(last.startedAt) } : null,
     /** The run that this instance has under way. */
     run: own ? { mode: own.mode, startedAt: isoTime(own.startedAt), progress: own.progress } : null,
     changes: changes.map(({ kind, at, ...change }) => ({ ...change, change: kind, at: isoTime(at) })),
