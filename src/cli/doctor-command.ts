@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { plural } from "../crawl/report.js";
+import { groupBy } from "../group-by.js";
 import type { DoctorOptions, DoctorReport } from "../index.js";
+import { plural } from "../plural.js";
 import { action, repeatable, wholeNumber } from "./command.js";
 import { bold, clearLive, dim, plain, showLive } from "./terminal.js";
 
@@ -40,11 +41,10 @@ function formatAlike(groups: [Group, ...Group[]], site: DoctorReport): string {
 }
 
 function formatDiagnosis(site: DoctorReport): string {
-  const alike = new Map<string, [Group, ...Group[]]>();
-  for (const group of site.groups.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))) {
-    const key = String(group.findings.map(({ code, severity }) => code + severity).sort());
-    if (!alike.get(key)?.push(group)) alike.set(key, [group]);
-  }
+  const worstFirst = site.groups.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
+  const alike = groupBy(worstFirst, ({ findings }) =>
+    String(findings.map(({ code, severity }) => code + severity).sort()),
+  );
   const { unsampled } = site;
   const summary = [
     `${bold(site.url)}: ${plain(site.message)}`,

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { plural } from "../crawl/report.js";
+import { plural } from "../plural.js";
 import { action, parallelOption, stopSignal } from "./command.js";
 import { formatReport } from "./format.js";
 import { log, plain } from "./terminal.js";

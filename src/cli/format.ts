@@ -1,5 +1,5 @@
 // Results as a person reads them. Every crawled string passes through `plain`, `bold` or `dim`.
-import { plural } from "../crawl/report.js";
+
 import type {
   Explanation,
   Hit,
@@ -10,6 +10,7 @@ import type {
   SiteStatus,
   SiteSummary,
 } from "../index.js";
+import { plural } from "../plural.js";
 import { bold, dim, plain } from "./terminal.js";
 
 function size(bytes: number): string {

@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.js";
 import { VERSION } from "../version.js";
@@ -7,14 +6,14 @@ import { addCommonFlags, EXIT } from "./command.js";
 import { addCrawlCommands } from "./crawl-commands.js";
 import { addDoctorCommand } from "./doctor-command.js";
 import { addFleetCommands } from "./fleet-commands.js";
+import { boundHeapGrowth } from "./heap.js";
 import { addManageCommands } from "./manage-commands.js";
 import { addQueriesCommand } from "./queries-command.js";
 import { addQueryCommands } from "./query-commands.js";
 import { addServeCommand } from "./serve-command.js";
 import { log } from "./terminal.js";
 
-// V8 lets a heap grow to four times what is in use before it collects. On a million pages that is 300 MB of garbage.
-setFlagsFromString("--heap-growing-percent=40");
+boundHeapGrowth();
 
 // A reader such as `head` may close the pipe when it has had enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -63,7 +63,7 @@ async function serve({ freshdex, args, flags: all, show }: Invocation<ServeFlags
   const { startServer } = await import("../server/server.js");
   const server = await startServer(freshdex, { port, host, publicUrl, rateLimit, trustProxy, onError });
   const { url } = server;
-  const keepFresh = (): Promise<void> => freshdex.keepFresh({ parallel, onError });
+  const keepFresh = (): Promise<void> => freshdex.keepFresh({ parallel, onError, signal });
   try {
     // Only once the port is ours, or a start that fails would use up the one showing.
     await show({ url, adminToken: await freshdex.keys.createAdmin() }, formatGreeting);

@@ -34,7 +34,7 @@ export function looseNode(url: string): Node {
   };
 }
 
-const openNodeTable = packedRows(looseNode(""));
+const openNodeTable = packedRows(looseNode(""), ["", "unseen", "queued", "visited", "site", "store"]);
 
 /** A sitemap or notified page counts as linked from a start URL, so a sitemap's entries lie two links deep. */
 export const ROOT_DEPTH = 1;

@@ -1,5 +1,7 @@
 // The two ways out for held pages besides a crawl: the owner approves, or they turn out to be back.
+
 import { unpackIds } from "../freshness/packed-ids.js";
+import { plural } from "../plural.js";
 import { originOf } from "../site/url.js";
 import type { Run } from "./context.js";
 import type { Node } from "./graph.js";
@@ -7,7 +9,7 @@ import { type Job, runJob, type Tools } from "./job.js";
 import { carryOut, withoutHoldNote } from "./losses.js";
 import { observe } from "./not-found.js";
 import { reconcile } from "./reconcile.js";
-import { countChanges, plural, type RunReport } from "./report.js";
+import { countChanges, type RunReport } from "./report.js";
 import { runOnline } from "./start-run.js";
 
 const SAMPLE_PAGES = 3;

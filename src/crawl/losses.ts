@@ -1,5 +1,5 @@
 // What the site has lost by the end of a run, and what the guard makes of it.
-import { type Loss, lookalikes, planLosses, tripsGuard } from "../freshness/guard.js";
+import { DAY_MS, type Loss, lookalikes, planLosses, tripsGuard } from "../freshness/guard.js";
 import { EMPTY, type Hold } from "../freshness/record.js";
 import { looksLikeSignIn } from "../site/url.js";
 import { absorb } from "./absorb.js";
@@ -25,7 +25,7 @@ interface PageLoss extends Loss {
 const UNLINKED = "no page of the site links to it any more";
 const UNLISTED = "its source no longer lists it";
 /** How long the record of an unlinked URL stays, for `explain`. */
-const REMEMBERED_MS = 30 * 86_400_000;
+const REMEMBERED_MS = 30 * DAY_MS;
 
 /** A redirect that cannot be followed to a verdict says nothing of the page that was there. */
 export function targetFails(graph: Graph, node: Node): boolean {

@@ -24,9 +24,9 @@ class Words {
   readonly #blocks: Buffer[] = [];
   #used = BLOCK_BYTES;
 
-  constructor(mostPlain: number) {
+  constructor(common: readonly string[], mostPlain: number) {
     this.#mostPlain = mostPlain;
-    for (const word of [null, false, true]) this.#keywords.set(word, this.#plain.push(word) - 1);
+    for (const word of [null, false, true, ...common]) this.#keywords.set(word, this.#plain.push(word) - 1);
   }
 
   read(number: number): Word {
@@ -117,10 +117,12 @@ export type AddRow<Fields> = (values: readonly Value[]) => Fields;
 
 /**
  * For records like `blank`, in which no field is a number at one time and a text at another. Each call of the result
- * opens a table. A row's fields are not its own, so it cannot be spread.
+ * opens a table. A row's fields are not its own, so it cannot be spread. The `common` words are never packed, however
+ * late they first come.
  */
 export function packedRows<Fields extends Record<keyof Fields, Value>>(
   blank: Fields,
+  common: readonly string[] = [],
 ): (mostPlain?: number) => AddRow<Fields> {
   class Row implements Place {
     readonly sheet: Sheet;
@@ -144,7 +146,7 @@ export function packedRows<Fields extends Record<keyof Fields, Value>>(
   });
 
   return (mostPlain = PLAIN_WORDS) => {
-    const words = new Words(mostPlain);
+    const words = new Words(common, mostPlain);
     const noColumns = (): undefined[] => blanks.map(() => undefined);
     let sheet: Sheet;
     let rows = 0;

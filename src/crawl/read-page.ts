@@ -125,7 +125,9 @@ function contentOf(job: ReadJob, page: Extracted, bytes: Uint8Array): PageConten
   const document = toDocument(job.url, { title, description, language, blocks, date, image, fields, boost });
   const blank = document.text || document.title ? null : "it has no title and no text";
   const whyNot = job.followOnly ?? page.whyNot ?? blank;
-  const print = whyNot ? digest(whyNot) : fingerprint(document, document.text);
+  // Unlike a web page's ids, a document's anchors are not made up afresh: text that moves to another page is a change.
+  const anchors = trimming ? [] : document.sections.map(({ start, anchor }) => `\n${start} ${anchor}`);
+  const print = whyNot ? digest(whyNot) : fingerprint(document, document.text + anchors.join(""));
   const gist = trimming?.gist ?? gistOf(job.url, page.content);
   const typical = !whyNot && !page.listing && trimming;
   return {

@@ -21,7 +21,9 @@ async function learn({ graph, session, ledger, settings }: Workspace): Promise<T
   const typical = graph.filter((node) => node.copy && node.form === "typical" && node.hold !== "gone");
   const hashes = Uint32Array.from(typical, ({ url }) => shortHash(url));
   const highest = hashes.toSorted()[SAMPLE_PAGES - 1] ?? Infinity;
-  const sample = typical.filter((_, index) => (hashes[index] as number) <= highest);
+  const sample = typical
+    .filter((_, index) => (hashes[index] as number) <= highest)
+    .sort((a, b) => shortHash(a.url) - shortHash(b.url) || (a.url < b.url ? -1 : 1));
   return learnTemplate(await Promise.all(sample.map((node) => session.blocks(node.id, slotOf(node)))));
 }
 

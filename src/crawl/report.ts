@@ -1,5 +1,7 @@
 import { isPage } from "../freshness/record.js";
 import type { Trap } from "../freshness/traps.js";
+import { groupBy } from "../group-by.js";
+import { plural } from "../plural.js";
 import type { Graph, Node } from "./graph.js";
 
 export type Outcome = "complete" | "incomplete" | "failed" | "locked";
@@ -72,26 +74,19 @@ export function countChanges(graph: Graph): Counts {
 }
 
 export function listChanges(graph: Graph): PageChange[] {
-  return [...graph.nodes()].flatMap((node) => {
+  return graph.nodes().flatMap((node) => {
     const change = changeOf(node);
     return change && change !== "unchanged" ? [{ change, url: node.url, reason: node.reason }] : [];
   });
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The commonest reasons among the URLs that a run came to. */
 function whyNothing(graph: Graph): string {
-  const groups = new Map<string, Node[]>();
-  for (const node of graph.filter(({ distance, verdict }) => distance < Infinity && verdict !== "redirect")) {
-    const group = groups.get(node.reason) ?? [];
-    if (group.push(node) === 1) groups.set(node.reason, group);
-  }
+  const met = graph.filter(({ distance, verdict }) => distance < Infinity && verdict !== "redirect");
+  const groups = groupBy(met, ({ reason }) => reason);
   const commonest = [...groups].sort(([, a], [, b]) => b.length - a.length).slice(0, 3);
   const reasons = commonest.map(([reason, [first, ...others]]) => {
-    return `${first?.url}${others.length > 0 ? ` and ${others.length} more` : ""}: ${reason}`;
+    return `${first.url}${others.length > 0 ? ` and ${others.length} more` : ""}: ${reason}`;
   });
   return `Nothing is indexed. ${reasons.join("; ") || "No URL is known: the site needs a start URL and a full crawl"}.`;
 }

@@ -3,7 +3,7 @@ import { messageOf } from "../errors.js";
 import { digest } from "../extract/hash.js";
 import type { parseSitemap } from "../extract/sitemap.js";
 import type { Answer } from "../fetch/types.js";
-import { isADayLater } from "../freshness/guard.js";
+import { DAY_MS, isADayLater } from "../freshness/guard.js";
 import { unpackIds } from "../freshness/packed-ids.js";
 import { meaningOf } from "../freshness/status.js";
 import { conditionalHeaders, refreshedValidators, validatorsOf } from "../freshness/validators.js";
@@ -20,7 +20,7 @@ const MOST_SITEMAPS = 5_000;
 const MOST_NESTING = 3;
 const AT_ONCE = 2;
 /** A sitemap's validators can lie too, and one download in a while costs little. */
-const REDOWNLOAD_MS = 30 * 86_400_000;
+const REDOWNLOAD_MS = 30 * DAY_MS;
 
 export function isSitemap({ verdict }: Node): boolean {
   return verdict === "sitemap" || verdict === "sitemap-index";

@@ -4,6 +4,7 @@ import type { Fetcher } from "../fetch/types.js";
 import { DAY_MS } from "../freshness/guard.js";
 import { chooseProbes, type Distrust, LIE_REASONS, type Lie } from "../freshness/trust.js";
 import { conditionalHeaders, impossibleValidators } from "../freshness/validators.js";
+import { groupBy } from "../group-by.js";
 import { groupUrls } from "../site/url-groups.js";
 import type { Workspace } from "./context.js";
 import type { Graph, Node } from "./graph.js";
@@ -93,14 +94,10 @@ export class Trust {
   async probe(): Promise<void> {
     const { graph, session, settings, signal } = this.#space;
     const onTrial = (node: Node): boolean => this.#distrustOf(node)?.lie === "always-304" && node.source === "site";
-    const groups = new Map<string, Node[]>();
     // A first crawl that is resumed does not ask again for the pages that it has just downloaded.
     const believed = this.#believed.filter(({ verifiedAt }) => (verifiedAt ?? 0) < (this.#interruptedAt ?? Infinity));
-    for (const node of [...believed, ...graph.filter((other) => onTrial(other) && conditionalHeaders(other))]) {
-      const group = this.#group(node);
-      const members = groups.get(group) ?? [];
-      if (members.push(node) === 1) groups.set(group, members);
-    }
+    const tried = this.#distrusted.size > 0 ? graph.filter((other) => onTrial(other) && conditionalHeaders(other)) : [];
+    const groups = groupBy([...believed, ...tried], (node) => this.#group(node));
     const unlimited = this.#caught.size > 0 || [...this.#distrusted.values()].some(({ lie }) => lie === "always-304");
     const chosen = chooseProbes(groups, session.site.lockToken, unlimited);
     const fresh = chosen.filter((node) => !this.#probed.has(node) && !this.#caught.has(this.#group(node)));

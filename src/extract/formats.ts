@@ -1,5 +1,5 @@
 /** Changes whenever the same bytes would give other text or links, so that stored pages are extracted again. */
-export const EXTRACTOR_VERSION = 1;
+export const EXTRACTOR_VERSION = 2;
 
 export function mediaTypeOf(contentType: string | undefined): string {
   return contentType?.split(/[;,]/, 1)[0]?.trim().toLowerCase() ?? "";

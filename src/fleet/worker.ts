@@ -30,7 +30,9 @@ async function freeSites(sql: Postgres, list: () => Promise<KnownSite[]>): Promi
 }
 
 function owedRuns(sites: FreeSite[], agenda: Agenda): { site: KnownSite; mode: Mode }[] {
-  const resumed = sites.flatMap((site) => (site.unfinished ? { site, mode: site.unfinished } : []));
+  const resumed = sites.flatMap((site) =>
+    site.unfinished && !agenda.isResting(site) ? { site, mode: site.unfinished } : [],
+  );
   return [...resumed, ...agenda.runs(sites.filter(({ unfinished }) => !unfinished))];
 }
 
@@ -43,7 +45,7 @@ export async function work(
   const { directory, runner, notifier, now } = parts;
   const agenda = new Agenda(sql, now);
   const stopping = new AbortController();
-  const { signal } = stopping;
+  const signal = AbortSignal.any([stopping.signal, ...(options.signal ? [options.signal] : [])]);
   const fail = (error: unknown): void => options.onError?.(messageOf(error));
 
   const task = <Name extends keyof Jobs>(

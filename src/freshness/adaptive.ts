@@ -12,7 +12,7 @@ const WINDOW_DAYS = 180;
 /** A request that is less likely than this to find anything is not worth making, whatever the budget. */
 const LEAST_CHANCE = 0.005;
 
-function watchedDays({ watchedSince, checkedAt }: ChangeHistory): number {
+function watchedDays({ watchedSince, checkedAt }: Omit<ChangeHistory, "edits">): number {
   return Math.max(0, (checkedAt ?? 0) - (watchedSince ?? checkedAt ?? 0)) / DAY_MS;
 }
 
@@ -26,7 +26,7 @@ export function afterChange(history: ChangeHistory, now: number): Pick<ChangeHis
   // One change may hide several edits: for a Poisson process, this many on average.
   const expected = (changeRate(history) * Math.max(now - (history.checkedAt ?? now), 1)) / DAY_MS;
   const edits = history.edits + expected / -Math.expm1(-expected);
-  const days = watchedDays({ ...history, watchedSince: history.watchedSince ?? history.checkedAt, checkedAt: now });
+  const days = watchedDays({ watchedSince: history.watchedSince ?? history.checkedAt, checkedAt: now });
   const kept = Math.min(1, WINDOW_DAYS / days);
   return { edits: edits * kept, watchedSince: Math.round(now - days * kept * DAY_MS) };
 }

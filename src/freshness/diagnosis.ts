@@ -1,5 +1,7 @@
 // What a few requests to a page say about the handler behind it.
+
 import { parseHttpDate } from "../fetch/http-date.js";
+import { DAY_MS } from "./guard.js";
 
 /** One unconditional 200. */
 export interface Copy {
@@ -71,7 +73,7 @@ export interface Diagnosis {
 /** Long enough for a file written just now to be told from a date that follows the clock. */
 export const GAP_MS = 2_000;
 /** A date that pages share is unremarkable on the day of a deployment. */
-const OLD_MS = 86_400_000;
+const OLD_MS = DAY_MS;
 const PAGES_SHARING_A_DATE = 3;
 
 function ageMs({ lastModified, dateMs }: Copy): number {

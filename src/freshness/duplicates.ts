@@ -1,5 +1,6 @@
 // One result a page. Every choice here depends on the pages alone, never on which was crawled first.
 
+import { groupBy } from "../group-by.js";
 import { withoutQuery } from "../site/url.js";
 import { TextTable } from "../text-table.js";
 import type { UrlRecord } from "./record.js";
@@ -30,18 +31,6 @@ function isLeaving({ hold, spared }: Copy): number {
 function aliasOf(url: string): string {
   const path = withoutQuery(url);
   return path.replace(INDEX_FILE, "") + url.slice(path.length);
-}
-
-function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === undefined) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Those of the pages naming `target` as their canonical that may be believed. */

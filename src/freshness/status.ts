@@ -23,9 +23,7 @@ export function meaningOf(url: string, { status, headers }: Answer): StatusMeani
   if (status === 200 || status === 203) return { kind: "content" };
   const said = `HTTP ${status}`;
   if (!REDIRECTS.has(status)) return { kind: ABSENCES[status] ?? "failure", reason: `it answers ${said}` };
-  // Servers send a non-ASCII Location as UTF-8, which arrives here one byte a character.
-  const location = headers.location?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
-  const target = location && normalizeUrl(location, url);
+  const target = headers.location && normalizeUrl(headers.location, url);
   return target
     ? { kind: "redirect", target, reason: `it redirects to ${target} (HTTP ${status})` }
     : { kind: "failure", reason: `it answers ${said} without a web address to go to` };

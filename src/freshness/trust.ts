@@ -1,4 +1,5 @@
 // Whether a group of similar URLs can be believed when it says "not modified".
+import { groupBy } from "../group-by.js";
 import type { UrlRecord } from "./record.js";
 
 export type Lie = "always-304" | "frozen";
@@ -48,12 +49,10 @@ export function chooseProbes<Page extends UrlRecord>(
   let pages = 0;
   for (const members of groups.values()) {
     pages += members.length;
-    const kinds = new Map<number, Page[]>();
-    for (const page of members) {
-      const kind = Number(page.etag !== null) + 2 * Number(page.lastModified !== null) + 4 * Number(stampsNow(page));
-      const alike = kinds.get(kind) ?? [];
-      if (alike.push(page) === 1) kinds.set(kind, alike);
-    }
+    const kinds = groupBy(
+      members,
+      (page) => Number(page.etag !== null) + 2 * Number(page.lastModified !== null) + 4 * Number(stampsNow(page)),
+    );
     for (const alike of kinds.values()) {
       const smallest = least(alike, ({ size }) => size ?? Infinity);
       if (!stampsNow(smallest)) others.push(smallest);

@@ -2,9 +2,10 @@ import type { DocumentHead, Part } from "../store/documents.js";
 import { fieldsOf } from "./attributes.js";
 import type { Place } from "./evidence.js";
 import type { Lexicon } from "./lexicon.js";
+import type { IndexedSite } from "./matcher.js";
 import { highlightsIn, makeSnippet, type Snippet, type Wanted } from "./snippet.js";
 import type { Texts } from "./texts.js";
-import type { Hit, SearchSite } from "./types.js";
+import type { Hit } from "./types.js";
 
 const HEADING_CHARS = 200;
 
@@ -21,7 +22,7 @@ function sectionAt(part: Part | undefined, offset: number): Hit["section"] {
 /** Shows a page by the first of its places that bears the digest out; failing that, by its description or opening. */
 export async function presentHit(
   texts: Texts,
-  site: SearchSite,
+  site: IndexedSite,
   head: DocumentHead,
   places: Place[],
   wanted: Wanted,

@@ -8,6 +8,8 @@ import type { SearchSite } from "./types.js";
 
 /** A site that has pages. */
 export interface IndexedSite extends SearchSite {
+  /** New whenever the version is seen to change. A version can come again, after a restore; an epoch cannot. */
+  epoch: number;
   statistics: SiteStatistics;
   /** Some page has a boost of its own. */
   hasBoosts: boolean;

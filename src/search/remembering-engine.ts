@@ -9,20 +9,20 @@ const TERM_BYTES = 40;
 
 /**
  * Keeps what different queries keep asking an engine for: the profiles of long pages, which are candidates for nearly
- * anything, and the completions of a prefix. All is kept under the version of its site's index, so a write outdates it.
+ * anything, and the completions of a prefix. All is kept under the epoch of its site's index, so a write outdates it.
  */
 export class RememberingEngine implements Engine {
   readonly #engine: Engine;
-  readonly #versionOf: (siteId: number) => number | undefined;
+  readonly #epochOf: (siteId: number) => number | undefined;
   readonly #profiles = new Recent<Profile>(
     PROFILE_BYTES,
     ({ digest, inlinkDigest }) => ENTRY_BYTES + digest.length + (inlinkDigest?.length ?? 0),
   );
   readonly #completions = new Recent<string[]>(COMPLETION_BYTES, (terms) => ENTRY_BYTES + terms.length * TERM_BYTES);
 
-  constructor(engine: Engine, versionOf: (siteId: number) => number | undefined) {
+  constructor(engine: Engine, epochOf: (siteId: number) => number | undefined) {
     this.#engine = engine;
-    this.#versionOf = versionOf;
+    this.#epochOf = epochOf;
   }
 
   async profiles(siteId: number, ids: number[]): Promise<Profile[]> {
@@ -76,6 +76,6 @@ export class RememberingEngine implements Engine {
   }
 
   #scope(siteId: number): string {
-    return `${siteId} ${this.#versionOf(siteId)} `;
+    return `${siteId} ${this.#epochOf(siteId)} `;
   }
 }

@@ -33,12 +33,13 @@ export class Searcher {
   readonly #sql: Sql;
   readonly #engine: Engine;
   readonly #texts: Texts;
-  readonly #known = new Map<number, Pick<IndexedSite, "version" | "statistics" | "hasBoosts">>();
+  readonly #known = new Map<number, Pick<IndexedSite, "version" | "epoch" | "statistics" | "hasBoosts">>();
+  #epochs = 0;
 
   constructor(sql: Sql, engine: Engine) {
     this.#sql = sql;
     this.#texts = new Texts(sql);
-    this.#engine = new RememberingEngine(engine, (siteId) => this.#known.get(siteId)?.version);
+    this.#engine = new RememberingEngine(engine, (siteId) => this.#known.get(siteId)?.epoch);
   }
 
   async search(searched: SearchSite[], request: SearchRequest): Promise<SearchResult> {
@@ -98,7 +99,7 @@ export class Searcher {
       if (known?.version !== site.version) {
         const statistics = await this.#engine.statistics(site.id);
         const [boosted] = statistics.pages > 0 ? await this.#engine.frequencies(site.id, [BOOSTED_KEY]) : [];
-        known = { version: site.version, statistics, hasBoosts: Boolean(boosted) };
+        known = { version: site.version, epoch: ++this.#epochs, statistics, hasBoosts: Boolean(boosted) };
         this.#known.set(site.id, known);
       }
       if (known.statistics.pages > 0) indexed.push({ ...site, ...known });

@@ -1,7 +1,7 @@
 import { type Part, readPart } from "../store/documents.js";
 import type { Sql } from "../store/sql.js";
+import type { IndexedSite } from "./matcher.js";
 import { Recent } from "./recent.js";
-import type { SearchSite } from "./types.js";
 
 const ROOM_BYTES = 16 * 2 ** 20;
 const PARTS_PER_PAGE = 4;
@@ -22,8 +22,8 @@ export class Texts {
   }
 
   /** The part that holds this offset of the page's text, as of the site's version or later. */
-  async partAt(site: SearchSite, id: number, offset: number): Promise<Part | undefined> {
-    const key = `${site.id} ${site.version} ${id}`;
+  async partAt(site: IndexedSite, id: number, offset: number): Promise<Part | undefined> {
+    const key = `${site.id} ${site.epoch} ${id}`;
     const known = this.#parts.get(key) ?? [];
     const held = known.find(({ start, text }) => start <= offset && offset < start + text.length);
     if (held) return held;

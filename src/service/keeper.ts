@@ -12,6 +12,8 @@ export interface KeepOptions {
   /** How many sites are crawled at once: 4 by default. Notifications do not count. */
   parallel?: number;
   onError?: (message: string) => void;
+  /** Stops its runs and starts no more, ahead of `close`. */
+  signal?: AbortSignal;
 }
 
 export interface KeeperParts {
@@ -30,11 +32,13 @@ export class Keeper {
   readonly #agenda: Agenda;
   readonly #ticker: Ticker;
   readonly #stopping = new AbortController();
+  readonly #signal: AbortSignal;
   readonly #busy = new Map<string, Promise<void>>();
 
   constructor(parts: KeeperParts, options: KeepOptions) {
     this.#parts = parts;
     this.#options = options;
+    this.#signal = AbortSignal.any([this.#stopping.signal, ...(options.signal ? [options.signal] : [])]);
     this.#agenda = new Agenda(parts.store.sql, parts.now);
     this.#ticker = new Ticker(() => this.#startWhatIsDue(), options.onError);
   }
@@ -72,11 +76,11 @@ export class Keeper {
   }
 
   async #crawl(site: Described, mode: Mode): Promise<void> {
-    this.#agenda.restIfFailed(await this.#parts.runner.crawl(site, { mode, signal: this.#stopping.signal }));
+    this.#agenda.restIfFailed(await this.#parts.runner.crawl(site, { mode, signal: this.#signal }));
   }
 
   #occupy({ name, described }: KnownSite, work: (site: Described) => Promise<void>): void {
-    if (!described || this.#busy.has(name) || this.#stopping.signal.aborted) return;
+    if (!described || this.#busy.has(name) || this.#signal.aborted) return;
     const done = work(described).catch(this.#fail);
     this.#busy.set(
       name,

@@ -1,9 +1,11 @@
 // From a notified URL to its site's queue, and from the queue to whoever can work on the site.
+
 import { setTimeout } from "node:timers/promises";
-import { bareReport, NO_COUNTS, plural, type RunReport } from "../crawl/report.js";
+import { bareReport, NO_COUNTS, type RunReport } from "../crawl/report.js";
 import { messageOf, UsageError } from "../errors.js";
 import { stateOf, type UrlState } from "../freshness/record.js";
 import { LIMITS } from "../limits.js";
+import { plural } from "../plural.js";
 import { homeOf, Scope } from "../site/scope.js";
 import { originOf, parseTypedUrl, pathOf, withoutParameters } from "../site/url.js";
 import { changesAfter, latestChange } from "../store/logs.js";

@@ -1,4 +1,5 @@
 // What happened, in three bounded logs: changes to the index, runs, and errors. None holds page text.
+import { DAY_MS } from "../freshness/guard.js";
 import { type Sql, type Statement, statement } from "./sql.js";
 
 export interface Change {
@@ -26,7 +27,7 @@ export interface LoggedRun<Report> {
 const KEPT_RUNS = 500;
 const KEPT_ERRORS = 1_000;
 const KEPT_CHANGES = 5_000_000;
-const KEPT_CHANGES_MS = 90 * 86_400_000;
+const KEPT_CHANGES_MS = 90 * DAY_MS;
 
 export function appendChanges(siteId: number, changes: readonly Change[]): Statement {
   return {

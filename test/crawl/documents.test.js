@@ -57,3 +57,11 @@ test("a corrupt file keeps its last good copy, while an encrypted or scanned one
     assert.match(JSON.stringify(await explain(names[n])), reason);
   }
 });
+
+test("a hit follows its text to another page of the PDF", async (t) => {
+  const { crawl, freshdex, site } = await setUp(t, withHome({ "/m.pdf": manual("Unpack it.", "Grease the bearing.") }));
+  await crawl();
+  site.routes["/m.pdf"] = manual("Unpack it.", "", "Grease the bearing.");
+  assert.equal((await crawl()).updated, 1);
+  assert.equal((await freshdex.search("bearing")).hits[0].section.anchor, "page=3");
+});

@@ -97,3 +97,13 @@ test("a start URL about signing in may move to another origin", async (t) => {
   const { crawl } = await setUp(t, { "/oauth2/": redirect(`${home.url}oauth2/`) });
   assert.equal((await crawl({}, "/oauth2/")).added, 1);
 });
+
+test("a redirect to an unescaped name asks for the same bytes, in UTF-8 or in Latin-1", async (t) => {
+  const { crawl, site } = await setUp(t, {
+    "/": page("Home", "Welcome.", ["/new", "/old"]),
+    "/new": redirect(Buffer.from("/café").toString("latin1")),
+    "/old": redirect("/thé"),
+  });
+  await crawl();
+  assert.deepEqual(site.pagesRequested(), ["/", "/caf%C3%A9", "/new", "/old", "/th%E9"]);
+});

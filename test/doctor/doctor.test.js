@@ -9,6 +9,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { open } from "../../dist/index.js";
 import { startNginx } from "../real-servers/web-servers.js";
 import { FROZEN_DATE, faultySite } from "../support/faulty-site.js";
@@ -178,7 +179,11 @@ describe("doctor", { concurrency: true }, () => {
       reports.map(({ pages }) => pages),
       [2, 2, 1],
     );
+    await doctor("staff", { exclude: ["/other"] }, config);
     assert.deepEqual([...new Set(site.pagesRequested())], ["/", "/p0"]);
+    const plugins = [fileURLToPath(new URL("../../examples/plugins/categories.js", import.meta.url))];
+    const fenced = settingsFile([{ name: "staff", startUrls: [site.url], auth: { bearer: "s3cret" }, plugins }]);
+    await assert.rejects(doctor("staff", {}, fenced), /signs in and has plug-ins/);
     await doctor(other.url, {}, config);
     assert.ok(other.log.every(({ headers }) => !headers.authorization));
   });

@@ -1,6 +1,8 @@
 // Between the extractor's blocks and the plain page that plug-ins see. Nothing a plug-in returns is taken on trust.
+
 import * as z from "zod/mini";
 import type { Block, Content } from "../../extract/types.js";
+import { groupBy } from "../../group-by.js";
 import type { PluginLink, PluginPage } from "./types.js";
 
 const line = z.pipe(
@@ -45,11 +47,7 @@ export function toPluginPage(url: string, { blocks, fields, ...metadata }: Conte
 /** Lines that a plug-in has left alone stay the headings and terms that they were. */
 export function toContent(page: unknown, before: readonly Block[] = []): Content {
   const { title, text, description, language, date, image, fields, boost } = checked(pageSchema, page, "a page");
-  const unused = new Map<string, Block[]>();
-  for (const block of before.toReversed()) {
-    const alike = unused.get(block.text) ?? [];
-    if (alike.push(block) === 1) unused.set(block.text, alike);
-  }
+  const unused = groupBy(before.toReversed(), (block) => block.text);
   const lines = (text ?? "").split("\n").map((part) => line.parse(part));
   return {
     title: title ?? "",

@@ -1,8 +1,9 @@
 // Why does a recrawl of this site cost what it does? Needs no index, and stores nothing.
-import { plural } from "../../crawl/report.js";
+
 import { createFetcher } from "../../fetch/fetcher.js";
 import { admitted, networkOf } from "../../fetch/sign-in/access.js";
 import { type Diagnosis, diagnose } from "../../freshness/diagnosis.js";
+import { plural } from "../../plural.js";
 import type { KnownSite } from "../directory.js";
 import { advise, type Finding } from "./advice.js";
 import { explore, type Group } from "./explore.js";
@@ -77,7 +78,7 @@ export async function doctor(
   });
   try {
     fetcher.fetch = await admitted(fetcher.fetch, settings, memory.homes);
-    const visitor = new Visitor(fetcher, !settings.ignoreRobots.includes("robots.txt"));
+    const visitor = new Visitor(fetcher, settings);
     const { landing: url, groups: found, complete } = await explore(visitor, start, settings);
     const examined = await Promise.all(found.map((group) => examine(visitor, group)));
     const groups = examined.filter((group) => group !== null);

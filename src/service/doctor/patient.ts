@@ -36,9 +36,16 @@ export function patientOf(target: string, flags: DoctorFlags, sites: readonly Kn
   if (!start) throw new UsageError(`site: ${target} has no start URL. Give the URL to examine.`);
   const site = named ?? siteAt(start, sites);
   const known = site && describedOf(site).settings;
-  const include = known?.startUrls.includes(start) ? known.include : [];
-  const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
-  const input = { name: "doctor", startUrls: [start], ...known, include, ...given };
+  if (known?.auth && known.plugins.length > 0) {
+    throw new UsageError(
+      `site: ${known.name} signs in and has plug-ins. The doctor runs none, so it could ask for URLs that they forbid.`,
+    );
+  }
+  // Signed in, it never leaves the patterns that the owner has set, unless told to.
+  const include = flags.include ?? (known?.auth || known?.startUrls.includes(start) ? known.include : []);
+  const exclude = [...(known?.exclude ?? []), ...(flags.exclude ?? [])];
+  const concurrency = flags.concurrency ?? known?.concurrency;
+  const input = { name: "doctor", startUrls: [start], ...known, include, exclude, concurrency };
   const settings = parseSiteSettings(input, ".", ([field]) => `--${String(field)}`);
   return { start, settings, memory: site?.stored?.memory ?? {} };
 }

@@ -1,4 +1,5 @@
 // The doctor's requests: each one allowed by robots.txt, and each page read as a crawl would read it.
+
 import { hash } from "node:crypto";
 import { RobotsByOrigin } from "../../crawl/robots.js";
 import { messageOf } from "../../errors.js";
@@ -13,6 +14,7 @@ import type { Answer, Failure, Fetcher, ResponseHeaders } from "../../fetch/type
 import type { Copy } from "../../freshness/diagnosis.js";
 import { meaningOf } from "../../freshness/status.js";
 import { validatorsOf } from "../../freshness/validators.js";
+import type { SiteSettings } from "../../site/settings.js";
 import { normalizeUrl, originOf } from "../../site/url.js";
 
 export interface Page {
@@ -28,7 +30,7 @@ export interface Page {
 
 export type Visit = Page | { kind: "redirect"; target: string } | { kind: "no-page"; reason: string };
 
-function readPage(url: string, headers: ResponseHeaders, body: Uint8Array): Visit {
+function readPage(url: string, headers: ResponseHeaders, body: Uint8Array, ignoreParameters: string[]): Visit {
   const fetchedAtMs = performance.now();
   const dateMs = parseHttpDate(headers.date) ?? Date.now();
   const page = extractHtml(body, { contentType: headers["content-type"] });
@@ -40,17 +42,19 @@ function readPage(url: string, headers: ResponseHeaders, body: Uint8Array): Visi
   const copy = { etag: etag || null, lastModified, dateMs, body: hash("sha1", body), content };
   const followed = page.nofollow || parseRobotsHeader(headers["x-robots-tag"]).nofollow ? [] : page.links;
   const base = normalizeUrl(page.base ?? url, url) ?? url;
-  const links = resolveLinks(followed, url, base, { origins: [originOf(url)], ignoreParameters: [] }).urls;
+  const links = resolveLinks(followed, url, base, { origins: [originOf(url)], ignoreParameters }).urls;
   return { kind: "page", url, headers, copy, bytes: body.length, links, fetchedAtMs };
 }
 
 export class Visitor {
   readonly #fetcher: Fetcher;
   readonly #robots: RobotsByOrigin;
+  readonly #ignoreParameters: string[];
 
-  constructor(fetcher: Fetcher, obeysRobots: boolean) {
+  constructor(fetcher: Fetcher, { ignoreRobots, ignoreParameters }: SiteSettings) {
+    this.#ignoreParameters = ignoreParameters;
     this.#fetcher = fetcher;
-    this.#robots = new RobotsByOrigin(fetcher, obeysRobots);
+    this.#robots = new RobotsByOrigin(fetcher, !ignoreRobots.includes("robots.txt"));
   }
 
   /** Why robots.txt keeps us from the URL, or null. */
@@ -71,7 +75,7 @@ export class Visitor {
     const { headers, body } = answer;
     if (!body) return { kind: "no-page", reason: `it is ${mediaTypeOf(headers["content-type"])}, not a web page` };
     try {
-      return readPage(url, headers, body);
+      return readPage(url, headers, body, this.#ignoreParameters);
     } catch (error) {
       return { kind: "no-page", reason: messageOf(error) };
     }
