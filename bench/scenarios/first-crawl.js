@@ -19,12 +19,12 @@ export async function run({ freshdex, peers, serve, target }) {
   figure("wget2 -r + Pagefind", `${seconds(wget2.seconds)} + ${seconds(pagefind.seconds)}`);
   figure("wget2 -r + omindex", `${seconds(wget2.seconds)} + ${seconds(omindex.seconds)}`);
   figure("Freshdex", seconds(crawl.seconds));
-  figure("speed against wget2 + Pagefind", times(speedUp), target("at least 2.5x", speedUp >= 2.5));
+  figure("speed against wget2 + Pagefind", times(speedUp), target("at least 4x", speedUp >= 4));
   figure(
     "peak RSS",
     `${megabytes(crawl.rssBytes)} (Pagefind: ${megabytes(pagefind.rssBytes)})`,
     target("under 400 MB", crawl.rssBytes < 400e6),
   );
   figure("data folder", `${megabytes(dataBytes)} (Xapian: ${megabytes(xapianBytes)})`);
-  figure("size against Xapian", times(dataBytes / xapianBytes));
+  figure("size against Xapian", times(dataBytes / xapianBytes), target("no larger", dataBytes <= xapianBytes));
 }

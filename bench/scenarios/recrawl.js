@@ -28,7 +28,7 @@ export async function run({ freshdex, peers, runs, serve, target }) {
     `${seconds(wget2)} + ${seconds(omindex)} (${rounds[0].peerRequests} requests)`,
   );
   figure(`Freshdex, median of ${runs}`, seconds(recrawl));
-  figure("speed against wget2 + omindex", times(speedUp), target("at least 1x", speedUp >= 1));
+  figure("speed against wget2 + omindex", times(speedUp), target("at least 2x", speedUp >= 2));
   reportUnchanged(
     first,
     rounds.map((round) => round.recrawl),
