@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { monitorEventLoopDelay } from "node:perf_hooks";
 import { open } from "../../dist/index.js";
 import { freshdexIn } from "../support/bench.js";
 import { mark, startGeneratedSites } from "../support/generated-site.js";
@@ -57,6 +58,11 @@ export async function run({ pages: most = 100_000 }) {
     figure("  explain", await medianMs((round) => freshdex.explain(round % 2 ? url : url + round)));
     figure("  status", await medianMs(() => freshdex.status()));
     figure("  search for one page", await medianMs((round) => freshdex.search(mark("site", round, 0))));
+    const pauses = monitorEventLoopDelay();
+    pauses.enable();
+    await freshdex.crawl(url);
+    pauses.disable();
+    figure("  longest that a search would wait for a run in its process", seconds(pauses.max / 1e9));
     await freshdex.close();
     origin.close();
     rmSync(folder, { recursive: true });
