@@ -27,9 +27,9 @@ async function learn({ graph, session, ledger, settings }: Workspace): Promise<T
   return learnTemplate(await Promise.all(sample.map((node) => session.blocks(node.id, slotOf(node)))));
 }
 
-/** A guess from the first pages of a first crawl, so that most pages need no second extraction. Only the surest marks. */
+/** A guess during a first crawl, so that most pages need no second extraction. Only marks that most have. */
 export async function guessTemplate(space: Workspace): Promise<void> {
-  space.ledger.memory.template = (await learn(space)).filter(([, spread]) => spread === 3);
+  space.ledger.memory.template = (await learn(space)).filter(([, spread]) => spread >= 2);
   space.ledger.memory.trimStale = true;
 }
 

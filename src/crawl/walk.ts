@@ -17,7 +17,8 @@ const SPARE_VISITS = 10;
 /** After this many bad answers in a row, the start URLs are asked whether the whole site has gone. */
 const BAD_STREAK = 24;
 const REPORTED_OF_A_KIND = 4;
-const TEMPLATE_GUESS_PAGES = 100;
+/** A first crawl guesses early, and again as it gets to know more than one corner of the site. */
+const TEMPLATE_GUESS_PAGES = [25, 50, 100, 200, 400, 800, 1_600, 3_200];
 
 /** The frontier: follows links breadth first, visiting each URL once. */
 export class Walk {
@@ -181,7 +182,8 @@ export class Walk {
     // An answer that a notification has overtaken is older than what the record has.
     const seen = node.fetchSequence === fetchSequence ? verified : null;
     if (run.signal.aborted) return;
-    if (++this.visited === TEMPLATE_GUESS_PAGES && run.isFirst) await guessTemplate(run);
+    this.visited++;
+    if (run.isFirst && TEMPLATE_GUESS_PAGES.includes(this.visited)) await guessTemplate(run);
 
     const isAbsent = seen?.kind === "missing" || seen?.kind === "refused";
     const isDoubted = isAbsent && (node.copy !== null || node.links !== "");
