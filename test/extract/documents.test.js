@@ -115,13 +115,15 @@ test("PowerPoint gives slides in the order shown, each with its notes", async ()
   assert.deepEqual(outline(await read(file)), ["##First", "Body", "Say this", "Last"]);
 });
 
-function xlsx(sheet, strings) {
+const BUILT_IN_FORMATS = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/></cellXfs>';
+
+function xlsx(sheet, strings, formats = BUILT_IN_FORMATS) {
   return office("xl/w.xml", {
     "xl/w.xml": '<workbook><sheet name="Prices" r:id="r0"/><sheet name="Secret" state="hidden" r:id="r0"/></workbook>',
     "xl/_rels/w.xml.rels": relationships(["worksheet", "1.xml"], ["sharedStrings", "t.xml"], ["styles", "s.xml"]),
     "xl/1.xml": `<worksheet>${sheet}</worksheet>`,
     "xl/t.xml": `<sst>${strings}</sst>`,
-    "xl/s.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/></cellXfs></styleSheet>',
+    "xl/s.xml": `<styleSheet>${formats}</styleSheet>`,
   });
 }
 
@@ -130,6 +132,20 @@ test("Excel gives the rows of visible sheets, with readable numbers and dates", 
     <c s="2"><v>0.07</v></c><c t="inlineStr"><is><t>net</t></is></c></row><oddFooter>&amp;CR&amp;&amp;D&amp;P</oddFooter>`;
   const file = xlsx(row, "<si><r><t>Te</t></r><r><t>a</t></r><rPh><t>ti</t></rPh></si>");
   assert.deepEqual(outline(await read(file)), ["##Prices", "Tea 0.3 2024-03-05 7% net", "R&D"]);
+});
+
+test("letters that only pad or label an Excel number do not make it a date or time", async () => {
+  for (const [code, shown] of [
+    [String.raw`_-* #,##0.00\ _C_H_F_-`, "45356.5"],
+    ["#,##0_D_M", "45356.5"],
+    ["0_%", "45356.5"],
+    ["0 &quot;days&quot;;[Red]0", "45356.5"],
+    ["[$-F800]dddd, mmmm dd, yyyy_)", "2024-03-05"],
+    ["* h:mm", "12:00"],
+  ]) {
+    const formats = `<numFmts><numFmt numFmtId="164" formatCode="${code}"/></numFmts><cellXfs><xf numFmtId="164"/></cellXfs>`;
+    assert.equal(outline(await read(xlsx("<row><c><v>45356.5</v></c></row>", "", formats))).at(-1), shown, code);
+  }
 });
 
 test("OpenDocument gives text, sheets and slides, with footers and without prompts", async () => {

@@ -30,7 +30,8 @@ function numberKind(id: number, code: string | undefined): NumberKind {
     if (id === 9 || id === 10) return "percent";
     return id >= 18 && id <= 21 ? "time" : id >= 14 && id <= 22 ? "date" : "number";
   }
-  const symbols = code.slice(0, 255).replace(/"[^"]*"|\[[^\]]*\]|\\./g, "");
+  // The character after `\`, `_` or `*` is shown or padded with: accounting formats end in the likes of `_C_H_F`.
+  const symbols = code.slice(0, 255).replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, "");
   return /[dy]/i.test(symbols) ? "date" : /h/i.test(symbols) ? "time" : symbols.includes("%") ? "percent" : "number";
 }
 
