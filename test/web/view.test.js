@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { markupOf } from "../../dist/server/web/markup.js";
 import { fieldsOf, targetOf } from "../../dist/web/view/hit.js";
+import { resultsView } from "../../dist/web/view/results.js";
 import { localeOf, TRANSLATIONS } from "../../dist/web/view/strings.js";
 
 test("the widget is under 15 kB gzipped", () => {
@@ -27,6 +28,15 @@ test("a language is read from a tag as people write it, and falls back to Englis
     tags.map((tag) => localeOf(tag).language),
     ["de", "sv", "fr", "en", "en", "en"],
   );
+});
+
+test("a filter is headed by its translation, the owner's string or its name, and never by a control's string", () => {
+  const values = ["a", "b"].map((value) => ({ value, count: 1 }));
+  const facets = Object.fromEntries(["type", "author", "colour", "start", "page"].map((name) => [name, values]));
+  const outcome = { query: "tea", total: 2, hits: [], facets };
+  const locale = localeOf("de", { author: "Verfasser" });
+  const markup = markupOf(resultsView({ base: "", params: new URLSearchParams(), locale, outcome }));
+  assert.deepEqual(markup.match(/(?<=<h2>)[^<]*/g), ["Dateityp", "Verfasser", "colour", "start", "page"]);
 });
 
 test("a hit leads to its section or PDF page, and only on the web", () => {

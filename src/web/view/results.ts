@@ -3,7 +3,7 @@ import type { Hit, SearchResult } from "../../search/types.js";
 import { hitContent, targetOf } from "./hit.js";
 import { inputView, messageView, type Outcome, resultOf, spellingView, summaryOf } from "./outcome.js";
 import { changed, HITS_PER_PAGE, type State, stateOf } from "./state.js";
-import { fill, type Locale } from "./strings.js";
+import { fill, filterTitle, type Locale } from "./strings.js";
 import { h, type Tag, type View } from "./tree.js";
 
 export interface ResultsPage {
@@ -44,8 +44,7 @@ function filtersView(page: ResultsPage, { facets = {} }: SearchResult): View {
       const label = [h("bdi", {}, valueLabel(name, value, language)), " ", amount];
       return h("li", {}, link(page, "filter", filter, change, label, on));
     });
-    const title = Object.hasOwn(strings, name) ? strings[name] : name;
-    return h("div.facet", {}, h("h2", {}, title), h("ul", {}, items));
+    return h("div.facet", {}, h("h2", {}, filterTitle(name, page.locale)), h("ul", {}, items));
   });
   const clear = filters.length > 0 && link(page, "link", "clear", { filters: [] }, strings.clearFilters);
   return (groups.length > 0 || clear) && h("nav.filters", { "aria-label": strings.filters }, groups, clear);

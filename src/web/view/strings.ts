@@ -1,4 +1,4 @@
-const ENGLISH = {
+const CONTROLS = {
   search: "Search",
   placeholder: "Search this site",
   start: "Type to search",
@@ -21,12 +21,11 @@ const ENGLISH = {
   previous: "Previous",
   next: "Next",
   page: "Page {page} of {pages}",
-  site: "Site",
-  section: "Section",
-  language: "Language",
-  type: "File type",
-  date: "Date",
 };
+
+const FILTERS = { site: "Site", section: "Section", language: "Language", type: "File type", date: "Date" };
+
+const ENGLISH = { ...CONTROLS, ...FILTERS };
 
 export type Strings = typeof ENGLISH & Record<string, string>;
 
@@ -53,6 +52,11 @@ export function localeOf(tag: string, overrides: Record<string, string> = {}): L
   // Screen readers pronounce the strings by this language, so it is the page's only if they are.
   const language = translated || overrides.results ? primary : "en";
   return { language, strings: { ...Object.fromEntries(builtIn), ...overrides } };
+}
+
+/** A site's own field may share its name with a control's string, as "start" and "page" do. */
+export function filterTitle(name: string, { strings }: Locale): string {
+  return (!(name in CONTROLS) && strings[name]) || name;
 }
 
 /** Puts values in the place of a string's `{names}`. */
