@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { csvLine } from "../../dist/service/admin/csv.js";
 import * as reports from "../../dist/store/reports.js";
 import { scratchDatabase } from "../../dist/store/sqlite-file.js";
-import { hub, page, paths, redirect } from "../support/site.js";
+import { hub, page, paths, redirect, scratch, serveSite } from "../support/site.js";
 import { serveAdmin } from "./served.js";
 
 const column = (rows, name) => rows.map((row) => row[name]);
@@ -66,11 +68,28 @@ test("notified URLs are listed while they wait, or stay unlinked", async (t) => 
   );
 });
 
-test("the doctor's findings are reported once it has examined the site", async (t) => {
+test("the doctor's findings are reported once it has examined the site, and go when it is deleted", async (t) => {
   const routes = Object.entries(hub(3)).map(([path, body]) => [path, { body, headers: {} }]);
-  const { docs, rows } = await serveAdmin(t, Object.fromEntries(routes));
+  const { docs, sites, site, idle, rows } = await serveAdmin(t, Object.fromEntries(routes));
   assert.deepEqual(await rows("doctor"), []);
   assert.match((await docs("/examine", { body: {} })).json.message, /faulty/);
+  assert.match((await rows("doctor"))[0].problem, /^No validators/);
+  await docs("", { method: "DELETE" });
+  await sites("", { body: { url: site.url, name: "docs" } });
+  await idle();
+  assert.deepEqual(await rows("doctor"), []);
+});
+
+test("findings from before a site's first run are its alone, and outlast that run", async (t) => {
+  const site = await serveSite(t, { "/": { body: page("Home", "Hi."), headers: {} } });
+  const config = join(scratch(), "freshdex.yaml");
+  const sites = ["docs", "other"].map((name) => ({ name, startUrls: [site.url] }));
+  writeFileSync(config, JSON.stringify({ sites }));
+  const { freshdex, docs, idle, rows } = await serveAdmin(t, site, { config, crawled: false });
+  await docs("/examine", { body: {} });
+  assert.deepEqual((await (await freshdex.admin()).report("other", "doctor")).rows, []);
+  await docs("/runs", { body: {} });
+  await idle();
   assert.match((await rows("doctor"))[0].problem, /^No validators/);
 });
 

@@ -42,8 +42,8 @@ function unlessLocked<Report extends RunReport>(report: Report): Report {
 export class Admin {
   readonly #parts: KeeperParts;
   readonly #analytics: Analytics;
-  /** The doctor's latest examination of each site, by id. */
-  readonly #diagnoses = new Map<number, DoctorReport>();
+  /** The doctor's latest examination of each site, by name: a site has no id until its first run. */
+  readonly #diagnoses = new Map<string, DoctorReport>();
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(parts: KeeperParts, analytics: Analytics) {
@@ -90,6 +90,7 @@ export class Admin {
       await this.#clear(site);
       const holder = await this.#parts.store.delete(site.stored?.id ?? 0, this.#parts.now());
       if (holder) throw busy(holder);
+      this.#diagnoses.delete(name);
     });
   }
 
@@ -183,7 +184,7 @@ export class Admin {
     const diagnosis = await doctor(site.name, { signal }, [site]).catch((error) => {
       throw new Conflict(messageOf(error));
     });
-    this.#diagnoses.set(site.stored?.id ?? 0, diagnosis);
+    this.#diagnoses.set(name, diagnosis);
     const { message, pages, pagesAgain, bytes, bytesAgain, requests } = diagnosis;
     return { message, pages, pagesAgain, bytes, bytesAgain, requests };
   }
@@ -206,7 +207,7 @@ export class Admin {
     const site = await this.#site(name);
     const siteId = site.stored?.id ?? 0;
     const { columns, read } = REPORTS[report];
-    const sources = { sql: this.#parts.store.sql, analytics: this.#analytics, diagnosis: this.#diagnoses.get(siteId) };
+    const sources = { sql: this.#parts.store.sql, analytics: this.#analytics, diagnosis: this.#diagnoses.get(name) };
     return { columns, ...(await read({ ...sources, site, siteId, cause, after, limit })) };
   }
 
