@@ -13,11 +13,14 @@ export const DATE_LEVELS = [1, 2, 3, 4, 7, 10];
 const KEYED_FOLDERS = 8;
 const TAG_SEPARATOR = "\t";
 
-const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
+/** A page's values and a filter's must be spaced alike to match. */
+export const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+export const barePath = (urlOrPath: string): string => urlOrPath.replace(/^\w+:\/\/[^/]*|[?#].*/g, "");
 
 /** The path up to its last slash, unescaped. */
 export function folderIn(urlOrPath: string): string {
-  const path = urlOrPath.replace(/^\w+:\/\/[^/]*|[?#].*/g, "");
+  const path = barePath(urlOrPath);
   return unescapeUrl(path.slice(0, path.lastIndexOf("/") + 1)).replace(/[\t\n]/g, " ");
 }
 

@@ -1,6 +1,6 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import type { Document } from "../extract/document.js";
-import { attributesOf } from "./attributes.js";
+import { attributesOf, barePath } from "./attributes.js";
 import { Span } from "./digest.js";
 import { EntryWriter, NAME_WORDS, numberingChars } from "./entry-writer.js";
 import { GAP, nameKey, TITLE_SIGN } from "./keys.js";
@@ -67,7 +67,7 @@ function addTitle(title: string, lexicon: Lexicon): void {
 
 /** The segments of the path that say something, without the extension. */
 function segmentsOf(url: string): string[] {
-  const path = url.replace(/^\w+:\/\/[^/]*|[?#].*/g, "").replace(/\.\w{2,5}$/, "");
+  const path = barePath(url).replace(/\.\w{2,5}$/, "");
   return path.split("/").flatMap((segment) => (segment === "" || segment === "index" ? [] : unescapeUrl(segment)));
 }
 

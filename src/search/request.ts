@@ -1,5 +1,6 @@
 import { UsageError } from "../errors.js";
 import { LIMITS } from "../limits.js";
+import { tidy } from "./attributes.js";
 import { dateRange } from "./filters.js";
 import type { Filters, SearchRequest } from "./types.js";
 
@@ -16,7 +17,7 @@ function checkFilters(given: unknown): Filters {
   const filters = Object.entries(given).flatMap(([name, value]): [string, string[]][] => {
     const values = [value ?? []].flat();
     if (!isTexts(values)) throw new UsageError(shape);
-    const kept = values.map((each) => each.replace(/\s+/g, " ").trim()).filter(Boolean);
+    const kept = values.map(tidy).filter(Boolean);
     if (name === "date") for (const each of kept) dateRange(each.replace(/^-/, ""));
     return kept.length > 0 ? [[name, kept]] : [];
   });

@@ -53,7 +53,7 @@ export function urlsLeftOut(sql: Sql, siteId: number, cause: Cause, afterId: num
 }
 
 /** Counting stops here. */
-export const MOST_COUNTED = 10_000;
+const MOST_COUNTED = 10_000;
 
 async function countSome(sql: Sql, rows: string, ...params: SqlValue[]): Promise<number> {
   const select = `SELECT count(*) AS count FROM (SELECT 1 ${rows} LIMIT ${MOST_COUNTED}) AS counted`;
