@@ -14,7 +14,7 @@ import { BYTE_ORDER_MARK, csvLine } from "./csv.js";
 import { Conflict, NotFound } from "./errors.js";
 import { eraseExcluded } from "./exclude.js";
 import { inspect, urlOn } from "./inspect.js";
-import { overviewOf, runsOf } from "./overview.js";
+import { overviewOf, ownRun, runsOf } from "./overview.js";
 import { REPORTS, type ReportName, type Stretch } from "./reports.js";
 import { editable, patched, type SettingsPatch, type VisibleSettings, visibleSettings } from "./settings.js";
 
@@ -42,8 +42,8 @@ function unlessLocked<Report extends RunReport>(report: Report): Report {
 export class Admin {
   readonly #parts: KeeperParts;
   readonly #analytics: Analytics;
-  /** The doctor's latest examination of each site, by id. */
-  readonly #diagnoses = new Map<number, DoctorReport>();
+  /** The doctor's latest examination of each site, by name: a site has no id until its first run. */
+  readonly #diagnoses = new Map<string, DoctorReport>();
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(parts: KeeperParts, analytics: Analytics) {
@@ -90,6 +90,7 @@ export class Admin {
       await this.#clear(site);
       const holder = await this.#parts.store.delete(site.stored?.id ?? 0, this.#parts.now());
       if (holder) throw busy(holder);
+      this.#diagnoses.delete(name);
     });
   }
 
@@ -167,7 +168,7 @@ export class Admin {
         interrupted = (await this.#clear(site)) ?? interrupted;
         await store.describe(site.stored?.id ?? 0, described);
         // The schedule may have begun a run with the old settings just before they were replaced.
-        if (runner.active.some((run) => run.site === name && !run.dryRun)) continue;
+        if (ownRun(runner, name)) continue;
         const report = await runner.amend(described, "exclude", (space) => eraseExcluded(space, url));
         if (report.outcome === "locked") continue;
         if (interrupted) this.#launch(described, interrupted);
@@ -183,7 +184,7 @@ export class Admin {
     const diagnosis = await doctor(site.name, { signal }, [site]).catch((error) => {
       throw new Conflict(messageOf(error));
     });
-    this.#diagnoses.set(site.stored?.id ?? 0, diagnosis);
+    this.#diagnoses.set(name, diagnosis);
     const { message, pages, pagesAgain, bytes, bytesAgain, requests } = diagnosis;
     return { message, pages, pagesAgain, bytes, bytesAgain, requests };
   }
@@ -206,7 +207,7 @@ export class Admin {
     const site = await this.#site(name);
     const siteId = site.stored?.id ?? 0;
     const { columns, read } = REPORTS[report];
-    const sources = { sql: this.#parts.store.sql, analytics: this.#analytics, diagnosis: this.#diagnoses.get(siteId) };
+    const sources = { sql: this.#parts.store.sql, analytics: this.#analytics, diagnosis: this.#diagnoses.get(name) };
     return { columns, ...(await read({ ...sources, site, siteId, cause, after, limit })) };
   }
 
@@ -260,7 +261,7 @@ export class Admin {
     for (const deadline = performance.now() + PATIENCE_MS; ; await setTimeout(POLL_MS)) {
       const holder = await store.holder(siteId);
       const [latest] = await recentRuns(store.sql, siteId, 1);
-      const own = runner.active.find((run) => run.site === name && !run.dryRun);
+      const own = ownRun(runner, name);
       if (!holder && !own) return stopped;
       // Only a crawl is logged with a mode that can be resumed. Other work is short, and is waited for.
       const logged = holder?.startsWith(`a ${latest?.mode} run`) && MODES.find((mode) => mode === latest?.mode);
