@@ -55,9 +55,10 @@ function clausesFor(name: string, value: string, { folder = "/" }: SearchSite): 
   return [own, below, without(attributeKey(FOLDER, `/${value}/`), [attributeKey(FOLDER, folder)])];
 }
 
+/** As at Algolia, a backslash lets a value begin with a minus sign. */
 function bySign(values: string[]): { wanted: string[]; unwanted: string[] } {
   return {
-    wanted: values.filter((value) => !value.startsWith("-")),
+    wanted: values.filter((value) => !value.startsWith("-")).map((value) => value.replace(/^\\(?=[-\\])/, "")),
     unwanted: values.filter((value) => value.startsWith("-")).map((value) => value.slice(1)),
   };
 }

@@ -111,3 +111,14 @@ test("an empty query lists pages only when browsing or filtering", async () => {
 test("sections lie below the folder that all start URLs share", () => {
   assert.deepEqual([[], ["/a/b/"], ["/a/b/", "/a/bc/"], ["/a/", "/b/"]].map(commonFolder), ["/", "/a/b/", "/a/", "/"]);
 });
+
+test("a value that begins with a minus sign can be asked for, and left out", async () => {
+  const indexed = await site({
+    a: fox({ fields: { store: ["-18 C"] } }),
+    b: fox({ fields: { store: ["18 C"] } }),
+    c: fox(),
+  });
+  const found = async (filter) =>
+    (await indexed.search("fox", { filters: parseFilters([filter]) })).hits.map(nameOf).sort();
+  assert.deepEqual([await found("store:\\-18 C"), await found("store:--18 C")], [["a"], ["b", "c"]]);
+});

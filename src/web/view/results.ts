@@ -28,17 +28,24 @@ function valueLabel(name: string, value: string, language: string): string {
   return new Intl.DisplayNames(language, { type: "language" }).of(value) ?? value;
 }
 
+/** A filter whose value begins with a bare minus sign leaves pages out. */
+const escaped = (value: string): string => value.replace(/^[-\\]/, "\\$&");
+
 function filtersView(page: ResultsPage, { facets = {} }: SearchResult): View {
   const { filters } = stateOf(page.params);
   const { language, strings } = page.locale;
   const groups = Object.entries(facets).flatMap(([name, counted]) => {
     const chosen = filters.flatMap((filter) => (filter.startsWith(`${name}:`) ? filter.slice(name.length + 1) : []));
     // A chosen value stays on show when nothing matches it, or it could not be turned off.
-    const unmatched = chosen.filter((value) => !counted.some((each) => each.value === value));
+    const unmatched = chosen.filter((value) => !counted.some((each) => escaped(each.value) === value));
     if (counted.length < 2 && chosen.length === 0) return [];
-    const items = [...counted, ...unmatched.map((value) => ({ value, count: 0 }))].map(({ value, count }) => {
-      const filter = `${name}:${value}`;
-      const on = chosen.includes(value);
+    const offered = [
+      ...counted.map(({ value, count }) => ({ value, written: escaped(value), count })),
+      ...unmatched.map((value) => ({ value, written: value, count: 0 })),
+    ];
+    const items = offered.map(({ value, written, count }) => {
+      const filter = `${name}:${written}`;
+      const on = chosen.includes(written);
       const change = { filters: on ? filters.filter((other) => other !== filter) : [...filters, filter] };
       const amount = h("span.count", {}, count.toLocaleString(language));
       const label = [h("bdi", {}, valueLabel(name, value, language)), " ", amount];
