@@ -81,14 +81,14 @@ function standIns(graph: Graph, copies: Node[], { complete, sitePages }: Ending)
 }
 
 /**
- * The unlinked pages that may go. When pages failed, the link may be on one of those, so a page that still answers
+ * The unlinked pages that may go. When linked pages failed, the link may be on one of those, so a page that still answers
  * is spared, once.
  */
-async function unspared(run: Run, unlinked: Node[]): Promise<Node[]> {
+async function unspared(run: Run, unlinked: Node[], isLinked: (node: Node) => boolean): Promise<Node[]> {
   const { graph, pages } = run;
   const resumed = run.interruptedAt !== undefined;
   const unsure = graph.filter(
-    (node) => node.progress === "visited" && (node.failed || (resumed && node.source === "store")),
+    (node) => node.progress === "visited" && (node.failed || (resumed && node.source === "store")) && isLinked(node),
   );
   if (unsure.length === 0) return unlinked;
   const kept = new Set<Node>();
@@ -193,7 +193,7 @@ export async function settleLosses(run: Run, ending: Ending): Promise<Reach> {
     if (barred && barred.kind !== "failure") await absorb(run, node, barred);
   }
   const unreached = ending.sweeps ? copies.filter((node) => node.copy && !isLinked(node)) : [];
-  const unlinked = new Set(unreached.length > 0 ? await unspared(run, unreached) : []);
+  const unlinked = new Set(unreached.length > 0 ? await unspared(run, unreached, isLinked) : []);
   if (run.signal.aborted) return linked;
   rule(run, { copies, suspect, unlinked, isLinked }, ending);
   if (ending.sweeps) await tidyRecords(run, linked);

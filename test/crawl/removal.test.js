@@ -268,3 +268,19 @@ test("a site that moves its pages loses nothing, so nothing is held", async (t) 
   assert.deepEqual(tally(await crawl()), { outcome: "complete", added: 20, unchanged: 1, removed: 20 });
   assert.deepEqual(await find("word3x"), ["/new/p3"]);
 });
+
+test("a failure spares no unlinked page when nothing links to the page that failed either", async (t) => {
+  // /old is first believed to be unchanged, so its stored links are followed before the lie is caught.
+  const { crawl, site } = await setUp(t, {
+    "/": page("Home", "Welcome.", ["/old"]),
+    "/old": page("Old", "Earlier.", ["/broken", "/orphan"]),
+    "/broken": page("Broken", "Soon."),
+    "/orphan": page("Orphan", "Alone."),
+  });
+  await crawl();
+  site.routes["/old"] = page("Old", "Earlier.");
+  site.everything = ({ url, headers }) =>
+    url === "/broken" ? 400 : headers["if-none-match"] ? 304 : (site.routes[url] ?? 404);
+  const { removed, errors } = await crawl();
+  assert.deepEqual({ removed, errors }, { removed: 2, errors: 0 });
+});

@@ -16,6 +16,8 @@ class Trial {
   notified = false;
   /** The settings that the last run was given, so that what new ones remove is not taken for a loss. */
   applied = null;
+  /** Pages that were not plain during a run that was stopped. A later run may act on that without asking again. */
+  unsettled = new Set();
 
   constructor(freshdex, site, name, model) {
     Object.assign(this, { freshdex, site, name, model });
@@ -54,9 +56,11 @@ class Trial {
       const isKept = after.has(path) || [...after.values()].includes(before.get(path));
       const mayGo = sweeps && !linked.has(at);
       const wasPlain = before.get(path)?.includes(model.pages.get(at).word) && !this.hasNamedCanonical;
-      if (wasPlain && model.isPlain(at) && !mayGo && !model.outage)
+      if (wasPlain && model.isPlain(at) && !mayGo && !model.outage && (sweeps || !this.unsettled.has(at)))
         assert.ok(isKept, `rules 1 and 2: ${path} was lost`);
     }
+    if (sweeps) this.unsettled.clear();
+    for (const at of this.wasStopped ? model.pages.keys() : []) if (!model.isPlain(at)) this.unsettled.add(at);
     this.applied = model.settings;
     for (const { path, status } of stopper.signal.aborted ? [] : this.site.log) {
       const isLast = this.site.log.findLast((entry) => entry.path === path && !entry.headers.range)?.status === status;
@@ -155,6 +159,8 @@ test(`${HISTORIES} random histories keep every promise`, async (t) => {
       seed: SEED * LANES + number,
       numRuns: Math.ceil(HISTORIES / LANES),
       includeErrorInReport: true,
+      // A history is short, and shrinking one takes many minutes.
+      endOnFailure: true,
     });
   };
   const lanes = await Promise.allSettled(Array.from({ length: LANES }, (_, number) => lane(number)));

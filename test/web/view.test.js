@@ -63,3 +63,10 @@ test("a snippet does not repeat the heading above it, and keeps its marks", () =
   assert.equal(shown("Scales weigh.", [[0, 6]]), "<mark>Scales</mark> weigh.");
   assert.equal(shown("Scale", [[0, 5]]), "");
 });
+
+test("a facet's link asks for a value that begins with a minus sign, and does not leave it out", () => {
+  const facets = { store: ["-18", "4"].map((value) => ({ value, count: 1 })) };
+  const outcome = { query: "peas", total: 2, hits: [], facets };
+  const markup = markupOf(resultsView({ base: "", params: new URLSearchParams(), locale: localeOf("en"), outcome }));
+  assert.deepEqual(markup.match(/(?<=filter=)[^"&]*/g).map(decodeURIComponent), ["store:\\-18", "store:4"]);
+});
