@@ -19,12 +19,24 @@ export class Recent<Value> {
   }
 
   set(key: string, value: Value): void {
-    const bytes = key.length * 2 + this.#bytesOf(value);
+    const bytes = this.#sizeOf(key, value);
     if (bytes > this.#roomBytes / 2) return;
     if (this.#newerBytes + bytes > this.#roomBytes / 2) {
       [this.#older, this.#newer, this.#newerBytes] = [this.#newer, new Map(), 0];
     }
     this.#newer.set(key, value);
     this.#newerBytes += bytes;
+  }
+
+  /** Drops every value whose key begins so. */
+  forget(prefix: string): void {
+    for (const key of this.#older.keys()) if (key.startsWith(prefix)) this.#older.delete(key);
+    for (const [key, value] of this.#newer) {
+      if (key.startsWith(prefix) && this.#newer.delete(key)) this.#newerBytes -= this.#sizeOf(key, value);
+    }
+  }
+
+  #sizeOf(key: string, value: Value): number {
+    return key.length * 2 + this.#bytesOf(value);
   }
 }

@@ -25,6 +25,10 @@ export class RememberingEngine implements Engine {
     this.#epochOf = epochOf;
   }
 
+  forget(siteId: number): void {
+    for (const recent of [this.#profiles, this.#completions]) recent.forget(`${siteId} `);
+  }
+
   async profiles(siteId: number, ids: number[]): Promise<Profile[]> {
     const scope = this.#scope(siteId);
     const profiles: Profile[] = [];

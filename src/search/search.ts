@@ -31,7 +31,7 @@ function narrowed({ site, plan, worth }: Match, filters: Filters, pinned: Hit[])
 
 export class Searcher {
   readonly #sql: Sql;
-  readonly #engine: Engine;
+  readonly #engine: RememberingEngine;
   readonly #texts: Texts;
   readonly #known = new Map<number, Pick<IndexedSite, "version" | "epoch" | "statistics" | "hasBoosts">>();
   #epochs = 0;
@@ -101,6 +101,7 @@ export class Searcher {
         const [boosted] = statistics.pages > 0 ? await this.#engine.frequencies(site.id, [BOOSTED_KEY]) : [];
         known = { version: site.version, epoch: ++this.#epochs, statistics, hasBoosts: Boolean(boosted) };
         this.#known.set(site.id, known);
+        for (const memory of [this.#engine, this.#texts]) memory.forget(site.id);
       }
       if (known.statistics.pages > 0) indexed.push({ ...site, ...known });
     }

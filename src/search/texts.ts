@@ -21,6 +21,10 @@ export class Texts {
     this.#sql = sql;
   }
 
+  forget(siteId: number): void {
+    this.#parts.forget(`${siteId} `);
+  }
+
   /** The part that holds this offset of the page's text, as of the site's version or later. */
   async partAt(site: IndexedSite, id: number, offset: number): Promise<Part | undefined> {
     const key = `${site.id} ${site.epoch} ${id}`;

@@ -32,3 +32,13 @@ test("what is remembered stays within its room, and what is in use stays longest
     [98, 98],
   );
 });
+
+test("what is forgotten gives its room back, and takes nothing else with it", () => {
+  const recent = new Recent(1_000, (bytes) => bytes);
+  recent.set("12 kept", 100);
+  for (let round = 0; round < 20; round++) {
+    recent.set(`1 ${round}`, 300);
+    recent.forget("1 ");
+  }
+  assert.deepEqual([recent.get("12 kept"), recent.get("1 19")], [100, undefined]);
+});
