@@ -87,10 +87,10 @@ function standIns(graph: Graph, copies: Node[], { complete, sitePages }: Ending)
 async function unspared(run: Run, unlinked: Node[], isLinked: (node: Node) => boolean): Promise<Node[]> {
   const { graph, pages } = run;
   const resumed = run.interruptedAt !== undefined;
-  const unsure = graph.filter(
+  const unsure = graph.count(
     (node) => node.progress === "visited" && (node.failed || (resumed && node.source === "store")) && isLinked(node),
   );
-  if (unsure.length === 0) return unlinked;
+  if (unsure === 0) return unlinked;
   const kept = new Set<Node>();
   const candidates = unlinked.filter(
     (node) => !node.spared && !node.hold && node.verdict === "page" && node.supplier !== "source",

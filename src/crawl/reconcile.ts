@@ -36,8 +36,8 @@ function electDocuments(
   const { graph, pages } = space;
   const served = candidates.filter((node) => node.copy && node.hold !== "gone" && node.documentId !== null);
   const namedBy = ({ canonical }: Node): Node | null => {
-    const named = graph.get(canonical ?? 0);
-    return named ? graph.destination(named) : null;
+    const target = graph.get(canonical ?? 0);
+    return target ? graph.destination(target) : null;
   };
   const named = new Set(served.map(namedBy));
   const namedAndServed = new Set(served.filter((node) => named.has(node)));

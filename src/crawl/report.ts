@@ -95,10 +95,10 @@ function whyNothing(graph: Graph): string {
 export function summarize(graph: Graph, { held, errors }: Counts, traps: ReportedTrap[], renders: boolean): string {
   const searchable = graph.count((node) => node.indexed);
   const notes = [searchable + held === 0 ? whyNothing(graph) : `${plural(searchable, "page")} searchable.`];
-  const pages = graph.filter(({ verdict }) => verdict === "page");
-  const shells = pages.filter(({ form }) => form === "shell");
-  if (!renders && shells.length > 0 && shells.length >= pages.length / 2) {
-    notes.push(`${plural(shells.length, "page")} came as an empty shell that scripts fill in: set "render: true".`);
+  const pages = graph.count(({ verdict }) => verdict === "page");
+  const shells = graph.count(({ verdict, form }) => verdict === "page" && form === "shell");
+  if (!renders && shells > 0 && shells >= pages / 2) {
+    notes.push(`${plural(shells, "page")} came as an empty shell that scripts fill in: set "render: true".`);
   }
   for (const { kind, example, exclude } of traps) {
     notes.push(`Stopped at a trap (${kind}) such as ${example}: exclude "${exclude}" to end it.`);

@@ -123,7 +123,7 @@ export class Notifier {
       const { described, stored } = await this.#directory.one(name);
       // Until a run has found where the site lives, its scope is not known. That run takes the queue.
       const canFetch = described && Object.keys(stored?.memory.homes ?? {}).length > 0;
-      const isCrawling = this.#runner.active.some((run) => run.site === name && !run.dryRun);
+      const isCrawling = this.#runner.runOf(name) !== undefined;
       const job = canFetch && !isCrawling ? await this.#runner.takeNotifications(described) : null;
       if (job && job.outcome !== "locked") {
         jobs.push(job);

@@ -55,6 +55,11 @@ export class Runner {
     return [...this.#active.keys()];
   }
 
+  /** The run of the site that this instance has under way. A dry run does not count. */
+  runOf(site: string): ActiveRun | undefined {
+    return this.active.find((run) => run.site === site && !run.dryRun);
+  }
+
   crawl(site: Described, options: RunOptions): Promise<RunReport> {
     const { mode = "full", force = false, dryRun = false } = options;
     const run: ActiveRun = { site: site.settings.name, mode, dryRun, startedAt: this.#tools.now(), progress: null };

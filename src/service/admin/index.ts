@@ -14,7 +14,7 @@ import { BYTE_ORDER_MARK, csvLine } from "./csv.js";
 import { Conflict, NotFound } from "./errors.js";
 import { eraseExcluded } from "./exclude.js";
 import { inspect, urlOn } from "./inspect.js";
-import { overviewOf, ownRun, runsOf } from "./overview.js";
+import { overviewOf, runsOf } from "./overview.js";
 import { REPORTS, type ReportName, type Stretch } from "./reports.js";
 import { editable, patched, type SettingsPatch, type VisibleSettings, visibleSettings } from "./settings.js";
 
@@ -168,7 +168,7 @@ export class Admin {
         interrupted = (await this.#clear(site)) ?? interrupted;
         await store.describe(site.stored?.id ?? 0, described);
         // The schedule may have begun a run with the old settings just before they were replaced.
-        if (ownRun(runner, name)) continue;
+        if (runner.runOf(name)) continue;
         const report = await runner.amend(described, "exclude", (space) => eraseExcluded(space, url));
         if (report.outcome === "locked") continue;
         if (interrupted) this.#launch(described, interrupted);
@@ -261,7 +261,7 @@ export class Admin {
     for (const deadline = performance.now() + PATIENCE_MS; ; await setTimeout(POLL_MS)) {
       const holder = await store.holder(siteId);
       const [latest] = await recentRuns(store.sql, siteId, 1);
-      const own = ownRun(runner, name);
+      const own = runner.runOf(name);
       if (!holder && !own) return stopped;
       // Only a crawl is logged with a mode that can be resumed. Other work is short, and is waited for.
       const logged = holder?.startsWith(`a ${latest?.mode} run`) && MODES.find((mode) => mode === latest?.mode);

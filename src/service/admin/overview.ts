@@ -11,16 +11,11 @@ const LISTED_CHANGES = 8;
 /** On a large site each is a page of the database to read, and all must fit in its cache. */
 const SAMPLED_URLS = 200;
 
-/** The run of the site that this instance has under way. A dry run does not count. */
-export function ownRun({ active }: KeeperParts["runner"], name: string) {
-  return active.find((run) => run.site === name && !run.dryRun);
-}
-
 /** Asked for twice a second during a run. Unlike `status`, it counts nothing to the end. */
 export async function overviewOf({ store, runner, now }: KeeperParts, site: KnownSite) {
   const siteId = site.stored?.id ?? 0;
   const standing = await standingOf(store, site, now());
-  const own = ownRun(runner, site.name);
+  const own = runner.runOf(site.name);
   const changes = await latestChanges(store.sql, siteId, LISTED_CHANGES);
   return {
     ...standing,
